@@ -1,0 +1,216 @@
+#include "util/flags.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <string.h>
+
+static size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+size_t flags_distance(const char *a, const char *b)
+{
+    enum { MOST = 32 };
+    size_t rows = strnlen(a, MOST), columns = strnlen(b, MOST), cost[MOST + 1][MOST + 1];
+    for (size_t i = 0; i <= rows; i++) {
+        for (size_t j = 0; j <= columns; j++) {
+            size_t best = i + j;
+            if (i && j)
+                best = smaller(cost[i - 1][j - 1] + (a[i - 1] != b[j - 1]),
+                               smaller(cost[i - 1][j], cost[i][j - 1]) + 1);
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                best = smaller(best, cost[i - 2][j - 2] + 1);
+            cost[i][j] = best;
+        }
+    }
+    return cost[rows][columns];
+}
+
+static const struct flag *find(const struct flag_group *groups, const char *name, void **field,
+                               struct error *err)
+{
+    const char *nearest = NULL;
+    size_t least = strlen(name) / 3 + 2;
+    for (; groups->flags; groups++) {
+        for (const struct flag *flag = groups->flags; flag->name; flag++) {
+            if (!strcmp(flag->name, name)) {
+                *field = (char *)groups->options + flag->offset;
+                return flag;
+            }
+            size_t distance = flags_distance(flag->name, name);
+            if (flag->help && distance < least && distance < strlen(name)) {
+                least = distance;
+                nearest = flag->name;
+            }
+        }
+    }
+    if (nearest)
+        error_format(err, "flag provided but not defined: -%s; did you mean -%s?", name, nearest);
+    else
+        error_format(err, "flag provided but not defined: -%s", name);
+    return NULL;
+}
+
+/* Parses the flag at **argv, and moves past its value if that is the next argument. */
+static int parse_one(const struct flag_group *groups, char ***argv, struct error *err)
+{
+    const char *word = **argv + ((**argv)[1] == '-' ? 2 : 1);
+    if (!strncmp(word, "test.", 5))
+        word += 5;
+    const char *equals = strchr(word, '=');
+    char *name = xstrndup(word, equals ? (size_t)(equals - word) : strlen(word));
+    void *field;
+    const struct flag *flag = find(groups, name, &field, err);
+    free(name);
+    if (!flag)
+        return -1;
+    const char *value = equals ? equals + 1 : flag->value_name ? *++*argv : "true";
+    if (!value)
+        return error_set(err, "flag needs an argument: -%s %s", flag->name, flag->value_name);
+    if (flag->parse(value, field, err) != 0)
+        return error_set(err, "invalid value \"%s\" for flag -%s: %s", value, flag->name,
+                         err->text);
+    return 0;
+}
+
+static bool asks_for_help(const char *word)
+{
+    word += word[1] == '-' ? 2 : 1;
+    return !strcmp(word, "h") || !strcmp(word, "help");
+}
+
+int flags_parse(const struct flag_group *groups, char **argv, bool stop_at_plain,
+                struct arguments *out, struct error *err)
+{
+    for (; *argv && strcmp(*argv, "--") != 0; argv++) {
+        bool plain = (*argv)[0] != '-' || !(*argv)[1];
+        if (plain && stop_at_plain)
+            break;
+        if (plain)
+            VEC_PUSH(out->plain, *argv);
+        else if (asks_for_help(*argv))
+            out->help = true;
+        else if (parse_one(groups, &argv, err) != 0)
+            return -1;
+    }
+    out->before_dashes = out->plain.len;
+    if (*argv && !strcmp(*argv, "--"))
+        argv++;
+    for (; *argv; argv++)
+        VEC_PUSH(out->plain, *argv);
+    return 0;
+}
+
+void flags_help(const struct flag_group *groups, struct buf *out)
+{
+    enum { COLUMN = 22 };
+    for (; groups->flags; groups++) {
+        for (const struct flag *flag = groups->flags; flag->name; flag++) {
+            if (!flag->help)
+                continue;
+            char *left = xformat("-%s %s", flag->name, flag->value_name ? flag->value_name : "");
+            buf_printf(out, "  %-*s %s\n", COLUMN - 3, left, flag->help);
+            free(left);
+        }
+    }
+}
+
+int flag_bool(const char *text, void *field, struct error *err)
+{
+    static const char *const words[] = {"0",     "1",    "f",     "t",    "F",     "T",
+                                        "false", "true", "False", "True", "FALSE", "TRUE"};
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (!strcmp(text, words[i])) {
+            *(bool *)field = i % 2;
+            return 0;
+        }
+    }
+    return error_set(err, "use true or false");
+}
+
+int flag_string(const char *text, void *field, struct error *err)
+{
+    (void)err;
+    *(const char **)field = text;
+    return 0;
+}
+
+int parse_int64(const char *text, int64_t *value, struct error *err)
+{
+    char *end;
+    errno = 0;
+    long long parsed = strtoll(text, &end, 10);
+    if (end == text || *end || isspace((unsigned char)*text))
+        return error_set(err, "use a whole number");
+    if (errno)
+        return error_set(err, "the number is out of range");
+    *value = parsed;
+    return 0;
+}
+
+static int parse_at_least(const char *text, int64_t least, int64_t *value, struct error *err)
+{
+    if (parse_int64(text, value, err) != 0)
+        return -1;
+    return *value >= least ? 0 : error_set(err, "use %lld or more", (long long)least);
+}
+
+int flag_natural(const char *text, void *field, struct error *err)
+{
+    return parse_at_least(text, 0, field, err);
+}
+
+int flag_positive(const char *text, void *field, struct error *err)
+{
+    return parse_at_least(text, 1, field, err);
+}
+
+/* Adds one term such as "1.5s" to the total. Returns the text after it, or NULL. */
+static const char *add_term(const char *text, long double *total)
+{
+    static const struct {
+        const char *name;
+        double ns;
+    } units[] = {{"ns", 1},   {"us", 1e3}, {"\u00b5s", 1e3}, {"\u03bcs", 1e3},
+                 {"ms", 1e6}, {"s", 1e9},  {"m", 60e9},      {"h", 3600e9}};
+    size_t len = strspn(text, "0123456789.");
+    char *end;
+    long double number = strtold(text, &end);
+    for (size_t i = 0; len && end == text + len && i < COUNT_OF(units); i++) {
+        if (!strncmp(end, units[i].name, strlen(units[i].name))) {
+            *total += number * units[i].ns;
+            return end + strlen(units[i].name);
+        }
+    }
+    return NULL;
+}
+
+int flag_duration(const char *text, void *field, struct error *err)
+{
+    long double total = 0;
+    text += *text == '+';
+    if (strcmp(text, "0") != 0) {
+        do
+            text = add_term(text, &total);
+        while (text && *text);
+    }
+    /* Half the range, so that adding a clock reading cannot overflow. */
+    if (!text || total > 0x1p62L)
+        return error_set(err, "invalid duration; use a number and a unit, as in 500ms or 1m30s");
+    *(int64_t *)field = (int64_t)(total + 0.5L);
+    return 0;
+}
+
+strings split_list(const char *text)
+{
+    strings items = {0};
+    while (*(text += strspn(text, ", \t"))) {
+        size_t span = strcspn(text, ","), len = span;
+        while (isblank((unsigned char)text[len - 1]))
+            len--;
+        VEC_PUSH(items, xstrndup(text, len));
+        text += span;
+    }
+    return items;
+}
