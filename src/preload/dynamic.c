@@ -1,0 +1,94 @@
+#include "preload/dynamic.h"
+
+#include <link.h>
+#include <string.h>
+
+extern const ElfW(Ehdr) __ehdr_start __attribute__((visibility("hidden")));
+
+struct object {
+    uintptr_t bias;
+    const ElfW(Dyn) * dynamic;
+};
+
+static struct object object_of(const struct dl_phdr_info *info)
+{
+    struct object object = {info->dlpi_addr, NULL};
+    for (int i = 0; i < info->dlpi_phnum; i++)
+        if (info->dlpi_phdr[i].p_type == PT_DYNAMIC)
+            object.dynamic = (const void *)(info->dlpi_addr + info->dlpi_phdr[i].p_vaddr);
+    return object;
+}
+
+static uintptr_t value_of(struct object object, ElfW(Sxword) tag)
+{
+    for (const ElfW(Dyn) *entry = object.dynamic; entry && entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == tag)
+            return entry->d_un.d_val;
+    return 0;
+}
+
+/* The loader relocates these entries, except where the section is read-only. */
+static const void *table_of(struct object object, ElfW(Sxword) tag)
+{
+    uintptr_t address = value_of(object, tag);
+    return (const void *)(address && address < object.bias ? address + object.bias : address);
+}
+
+/* Narrows the symbol table to the run [first, end) where the name must be, if anywhere. */
+static void candidates(struct object object, const char *name, uint32_t *first, uint32_t *end)
+{
+    const uint32_t *gnu = table_of(object, DT_GNU_HASH);
+    const uint32_t *sysv = table_of(object, DT_HASH);
+    *first = 0;
+    *end = !gnu && sysv ? sysv[1] : 0;
+    if (!gnu || !gnu[0])
+        return;
+    uint32_t hash = 5381;
+    for (const char *c = name; *c; c++)
+        hash = hash * 33 + (unsigned char)*c;
+    const uint32_t *buckets = gnu + 4 + gnu[2] * (sizeof(ElfW(Addr)) / 4);
+    const uint32_t *chains = buckets + gnu[0];
+    *first = *end = buckets[hash % gnu[0]];
+    while (*first && !(chains[(*end)++ - gnu[1]] & 1))
+        continue;
+}
+
+static void *find_function(struct object object, const char *name)
+{
+    const ElfW(Sym) *symbols = table_of(object, DT_SYMTAB);
+    const char *names = table_of(object, DT_STRTAB);
+    uint32_t i, end;
+    candidates(object, name, &i, &end);
+    for (; i < end; i++)
+        if (symbols[i].st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbols[i].st_info) == STT_FUNC &&
+            !strcmp(names + symbols[i].st_name, name))
+            return (void *)(object.bias + symbols[i].st_value);
+    return NULL;
+}
+
+struct search {
+    const char *name, *file;
+    void *found;
+    bool past_shim;
+};
+
+static int search_after_shim(struct dl_phdr_info *info, size_t size, void *arg)
+{
+    (void)size;
+    struct search *search = arg;
+    if (!search->past_shim) {
+        search->past_shim = info->dlpi_addr == (uintptr_t)&__ehdr_start;
+        return 0;
+    }
+    search->file = info->dlpi_name;
+    search->found = find_function(object_of(info), search->name);
+    return search->found != NULL;
+}
+
+void *dynamic_find_next(const char *name, const char **file)
+{
+    struct search search = {.name = name};
+    if (dl_iterate_phdr(search_after_shim, &search))
+        *file = search.file;
+    return search.found;
+}

@@ -1,0 +1,132 @@
+#include "preload/live.h"
+
+#include <pthread.h>
+#include <string.h>
+
+enum { SHARD_BITS = 8, FIRST_SLOTS = 128, STUCK = UINT8_MAX };
+
+/* Open addressing with linear probing, at most half full. */
+static struct shard {
+    _Alignas(128) pthread_mutex_t lock;
+    struct live_block *slots;
+    size_t size, used;
+} shards[1 << SHARD_BITS];
+
+_Atomic uint8_t live_filter[LIVE_FILTER_SIZE];
+
+static uint64_t mix(uintptr_t bits)
+{
+    return bits * UINT64_C(0x9e3779b97f4a7c15);
+}
+
+/* Neighbouring blocks mostly belong to one thread, so they share a shard. */
+static struct shard *shard_of(const void *address)
+{
+    return &shards[mix((uintptr_t)address >> 16) >> (64 - SHARD_BITS)];
+}
+
+static size_t home_of(const struct shard *shard, const void *address)
+{
+    return mix((uintptr_t)address >> 3) >> 32 & (shard->size - 1);
+}
+
+static size_t probe(const struct shard *shard, const void *address)
+{
+    size_t i = home_of(shard, address);
+    while (shard->slots[i].address && shard->slots[i].address != address)
+        i = (i + 1) & (shard->size - 1);
+    return i;
+}
+
+static bool grow(struct shard *shard)
+{
+    struct live_block *old = shard->slots;
+    size_t old_size = shard->size, size = old ? 2 * old_size : FIRST_SLOTS;
+    struct live_block *slots = pages_map(size * sizeof *slots);
+    if (!slots)
+        return false;
+    shard->slots = slots;
+    shard->size = size;
+    for (size_t i = 0; old && i < old_size; i++)
+        if (old[i].address)
+            slots[probe(shard, old[i].address)] = old[i];
+    pages_unmap(old, old_size * sizeof *old);
+    return true;
+}
+
+/* A counter that reaches its top has lost count, and stays there. */
+static void filter_add(const void *address, int change)
+{
+    _Atomic uint8_t *entry = live_filter_entry(address);
+    uint8_t old = load_relaxed(entry);
+    while (old != STUCK && !atomic_compare_exchange_weak(entry, &old, (uint8_t)(old + change)))
+        continue;
+}
+
+bool live_add(const struct live_block *block, struct live_block *stale)
+{
+    struct shard *shard = shard_of(block->address);
+    stale->address = NULL;
+    pthread_mutex_lock(&shard->lock);
+    bool room = 2 * shard->used < shard->size || grow(shard);
+    if (room) {
+        struct live_block *slot = &shard->slots[probe(shard, block->address)];
+        *stale = *slot;
+        *slot = *block;
+        if (!stale->address) {
+            shard->used++;
+            filter_add(block->address, 1);
+        }
+    }
+    pthread_mutex_unlock(&shard->lock);
+    return room;
+}
+
+/* Moves later records of the run back over the hole, so that no probe ends early. */
+static void close_hole(struct shard *shard, size_t hole)
+{
+    size_t mask = shard->size - 1;
+    for (size_t i = (hole + 1) & mask; shard->slots[i].address; i = (i + 1) & mask) {
+        if (((i - home_of(shard, shard->slots[i].address)) & mask) >= ((i - hole) & mask)) {
+            shard->slots[hole] = shard->slots[i];
+            hole = i;
+        }
+    }
+    shard->slots[hole].address = NULL;
+}
+
+bool live_remove(const void *address, struct live_block *removed)
+{
+    struct shard *shard = shard_of(address);
+    pthread_mutex_lock(&shard->lock);
+    size_t i = shard->used ? probe(shard, address) : 0;
+    bool found = shard->used && shard->slots[i].address;
+    if (found) {
+        *removed = shard->slots[i];
+        close_hole(shard, i);
+        shard->used--;
+        filter_add(address, -1);
+    }
+    pthread_mutex_unlock(&shard->lock);
+    return found;
+}
+
+void live_clear(void)
+{
+    for (struct shard *shard = shards; shard < shards + (1 << SHARD_BITS); shard++) {
+        pthread_mutex_lock(&shard->lock);
+        for (size_t i = 0; i < shard->size; i++)
+            if (shard->slots[i].address)
+                filter_add(shard->slots[i].address, -1);
+        pages_unmap(shard->slots, shard->size * sizeof *shard->slots);
+        shard->slots = NULL;
+        shard->size = shard->used = 0;
+        pthread_mutex_unlock(&shard->lock);
+    }
+}
+
+void live_after_fork(void)
+{
+    memset(shards, 0, sizeof shards);
+    memset((void *)live_filter, 0, sizeof live_filter);
+}

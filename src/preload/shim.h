@@ -1,0 +1,27 @@
+/* What every file of the shim uses. The shim runs inside malloc, so it has memory of its own. */
+#ifndef PRELOAD_SHIM_H
+#define PRELOAD_SHIM_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define EXPORT __attribute__((visibility("default")))
+#define COLD __attribute__((cold, noinline))
+#define INLINE static inline __attribute__((always_inline))
+#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+#define likely(x) __builtin_expect(!!(x), 1)
+#define unlikely(x) __builtin_expect(!!(x), 0)
+
+#define load_relaxed(p) atomic_load_explicit((p), memory_order_relaxed)
+#define store_relaxed(p, v) atomic_store_explicit((p), (v), memory_order_relaxed)
+
+/* Zeroed pages from the kernel, or NULL. */
+void *pages_map(size_t size);
+void pages_unmap(void *pages, size_t size);
+
+/* Zeroed memory that is never freed and shares no cache line, or NULL. Lock-free. */
+void *arena_alloc(size_t size);
+
+#endif

@@ -1,0 +1,113 @@
+#include "preload/thread.h"
+
+#include "preload/tracker.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <unistd.h>
+
+enum {
+    /* Asking after this many owners per new thread keeps the slots near the live threads' number.
+     */
+    PROBES = 4,
+    FOREVER = -1,
+};
+
+static struct thread unborn = {.watching = true};
+static struct thread muted = {.watching = true, .muted = true};
+THREAD_LOCAL struct thread *thread_self = &unborn;
+
+static struct thread *_Atomic slots;
+static struct thread *_Atomic next_probe;
+static _Atomic pid_t process;
+static _Atomic bool incomplete;
+
+static struct thread *take_over(pid_t owner)
+{
+    struct thread *slot = next_probe;
+    for (int i = 0; i < PROBES && (slot || (slot = slots)); i++, slot = slot->next) {
+        next_probe = slot->next;
+        pid_t old = slot->owner;
+        if (old != FOREVER && (old == owner || (tgkill(process, old, 0) != 0 && errno == ESRCH)) &&
+            atomic_compare_exchange_strong(&slot->owner, &old, owner))
+            return slot;
+    }
+    return NULL;
+}
+
+static struct thread *add_slot(pid_t owner)
+{
+    struct thread *slot = arena_alloc(sizeof *slot);
+    if (!slot)
+        return NULL;
+    slot->owner = owner;
+    tracker_adopt(slot);
+    slot->next = slots;
+    while (!atomic_compare_exchange_weak(&slots, &slot->next, slot))
+        continue;
+    return slot;
+}
+
+static COLD struct thread *claim(void)
+{
+    int saved = errno;
+    pid_t pid = getpid();
+    if (!process)
+        process = pid;
+    /* A vfork child runs on its parent thread's storage, so its own death means nothing. */
+    pid_t owner = pid == process ? gettid() : FOREVER;
+    struct thread *slot = take_over(owner);
+    if (!slot)
+        slot = add_slot(owner);
+    if (!slot) {
+        incomplete = true;
+        slot = &muted;
+    }
+    errno = saved;
+    return thread_self = slot;
+}
+
+struct thread *thread_get(void)
+{
+    struct thread *self = thread_self;
+    return likely(self != &unborn) ? self : claim();
+}
+
+struct thread *thread_first(void)
+{
+    return slots;
+}
+
+bool thread_totals(struct control_counts *counts)
+{
+    struct control_counts sum = {0};
+    for (const struct thread *slot = slots; slot; slot = slot->next) {
+        sum.allocs += __atomic_load_n(&slot->allocs, __ATOMIC_RELAXED);
+        sum.bytes += __atomic_load_n(&slot->bytes, __ATOMIC_RELAXED);
+        sum.frees += __atomic_load_n(&slot->frees, __ATOMIC_RELAXED);
+    }
+    *counts = sum;
+    return !incomplete;
+}
+
+void *thread_mute(void)
+{
+    struct thread *token = thread_self;
+    thread_self = &muted;
+    atomic_signal_fence(memory_order_seq_cst);
+    return token;
+}
+
+void thread_unmute(void *token)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    thread_self = token;
+}
+
+void thread_after_fork(void)
+{
+    process = getpid();
+    slots = next_probe = NULL;
+    if (thread_self != &muted)
+        thread_self = &unborn;
+}

@@ -1,0 +1,41 @@
+/* Per-thread counters.
+ *
+ * Each thread owns a slot that is never freed or cleared, so the totals are a sum that anyone can
+ * take at any moment, without a lock. A new thread takes over the slot of one that the kernel says
+ * is gone. There is no exit handler, and so no late allocation that could come after it. */
+#ifndef PRELOAD_THREAD_H
+#define PRELOAD_THREAD_H
+
+#include "preload/control.h"
+#include "preload/shim.h"
+
+#include <sys/types.h>
+
+struct thread {
+    /* Written by the owner alone. */
+    uint64_t allocs, bytes, frees;
+    uint64_t limit; /* an allocation that brings `bytes` up to this takes the slow path */
+    bool watching;  /* frees take the slow path */
+
+    bool muted;
+    _Atomic pid_t owner;
+    struct thread *next;
+    struct sampler *sampler;
+};
+
+/* Never NULL. Before a thread's first call, and while it is muted, this is a shared slot that sends
+ * everything to the slow path and is never written. */
+extern THREAD_LOCAL struct thread *thread_self;
+
+/* The calling thread's slot, claimed if need be; a muted one inside our own code. */
+struct thread *thread_get(void);
+/* All slots, through `next`. */
+struct thread *thread_first(void);
+
+bool thread_totals(struct control_counts *counts);
+void *thread_mute(void);
+void thread_unmute(void *token);
+/* In a forked child: counts from zero. */
+void thread_after_fork(void);
+
+#endif
