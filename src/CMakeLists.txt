@@ -1,0 +1,51 @@
+pkg_check_modules(PCRE2 REQUIRED IMPORTED_TARGET libpcre2-8)
+pkg_check_modules(LIBELF REQUIRED IMPORTED_TARGET libelf)
+
+add_library(cbench_internal INTERFACE)
+target_include_directories(cbench_internal INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(cbench_internal INTERFACE cbench_options cbench::header)
+
+# One static library per folder, from all of its sources but main.c.
+function(cbench_add_part name)
+    file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
+    list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+    add_library(cbench_${name} STATIC ${sources})
+    target_link_libraries(cbench_${name} PUBLIC cbench_internal cbench_sanitizers ${ARGN})
+endfunction()
+
+# Installed files find each other by relative paths, so that the tree can be moved.
+set(libexec ${CMAKE_INSTALL_LIBEXECDIR}/cbench)
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+file(RELATIVE_PATH bin_to_libexec ${CMAKE_INSTALL_FULL_BINDIR}
+    ${CMAKE_INSTALL_FULL_LIBEXECDIR}/cbench)
+
+cbench_add_part(util PkgConfig::PCRE2 m)
+cbench_add_part(benchfmt cbench_util)
+cbench_add_part(runner cbench_benchfmt PkgConfig::LIBELF)
+target_compile_definitions(cbench_runner PRIVATE CBENCH_VERSION="${PROJECT_VERSION}"
+    BIN_TO_LIB="${bin_to_lib}" BIN_TO_LIBEXEC="${bin_to_libexec}")
+
+add_executable(cbench runner/main.c)
+target_link_libraries(cbench PRIVATE cbench_runner)
+
+# These two run beside the user's code: libc alone, and no lazy binding inside a timed loop.
+file(GLOB sources CONFIGURE_DEPENDS worker/*.c)
+add_executable(cbench-worker ${sources})
+target_link_libraries(cbench-worker PRIVATE cbench_internal)
+
+file(GLOB sources CONFIGURE_DEPENDS preload/*.c)
+add_library(benchalloc SHARED ${sources})
+target_link_libraries(benchalloc PRIVATE cbench_internal)
+target_compile_options(benchalloc PRIVATE -fvisibility=hidden -fno-builtin-malloc
+    -fno-builtin-calloc -fno-builtin-realloc -fno-builtin-free)
+target_link_options(benchalloc PRIVATE LINKER:--no-undefined LINKER:-Bsymbolic-functions)
+
+foreach(target cbench-worker benchalloc)
+    # Their speed is part of every figure, so it does not depend on the build type.
+    target_compile_options(${target} PRIVATE -O2 -fno-plt -fasynchronous-unwind-tables)
+    target_link_options(${target} PRIVATE LINKER:-z,now)
+    add_dependencies(cbench ${target})
+endforeach()
+
+install(TARGETS cbench benchalloc)
+install(TARGETS cbench-worker DESTINATION ${libexec})

@@ -1,0 +1,24 @@
+/* Makes a library bind as the same code would in a program.
+ *
+ * A loaded library comes after libc in symbol lookup, so libc would silently stand in for an
+ * allocator that it links, or for any function of the same name. What would be displaced is
+ * preloaded instead; where that cannot work, the library is refused. */
+#ifndef RUNNER_BINDING_H
+#define RUNNER_BINDING_H
+
+#include "util/error.h"
+#include "util/mem.h"
+
+#include <stdbool.h>
+
+struct binding {
+    strings preload; /* fit for LD_PRELOAD, in order */
+    bool countable;  /* the shim would see all of its allocations */
+    bool
+        own_allocator; /* the library itself heads that list, and goes before the user's preloads */
+};
+
+/* `path` is absolute. Warns, under the name `shown`, of what would distort the figures. */
+int binding_plan(const char *path, const char *shown, struct binding *out, struct error *err);
+
+#endif

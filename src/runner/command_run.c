@@ -1,0 +1,117 @@
+/* `cbench LIBRARY...` */
+#include "runner/cli.h"
+#include "runner/commands.h"
+#include "runner/measure.h"
+#include "runner/suite.h"
+#include "util/regex.h"
+
+#include <string.h>
+
+struct options {
+    struct selection selection;
+    struct suite_options suite;
+    const char *list, *outputdir;
+    bool version;
+};
+
+#define AT(field) offsetof(struct options, field)
+
+static const struct flag flags[] = {
+    {"count", "N", flag_natural, AT(suite.count), "epochs of each benchmark (default 1)"},
+    {"benchtime", "TIME|Nx", flag_benchtime, AT(selection.benchtime), "of one epoch (default 1s)"},
+    {"metrics", "LIST", flag_metrics, AT(selection.worker.metrics),
+     "more columns: cpu,peak,faults,instructions,cycles"},
+    {"outputdir", "DIR", flag_string, AT(outputdir), "where relative profile paths go"},
+    {"pkg", "NAME", flag_string, AT(suite.pkg), "the pkg: line (default: the library's name)"},
+    {"list", "REGEXP", flag_string, AT(list), "print the matching names and run nothing"},
+    {"v", NULL, flag_bool, AT(suite.verbose), "name each benchmark as it starts"},
+    {"version", NULL, flag_bool, AT(version), "print the version"},
+    {0},
+};
+
+static const struct command_help help = {
+    .name = "cbench",
+    .intro = "usage: cbench LIBRARY.so... [flags]\n"
+             "Runs the benchmarks in shared libraries, and prints Go's benchmark format.\n"
+             "Example: cbench libdecode_bench.so -bench Varints -count 6 | tee new.txt\n",
+};
+
+typedef VEC(struct library) libraries;
+
+/* A library that cannot be opened costs only its own results. */
+static bool open_libraries(const struct arguments *args, const struct options *options,
+                           libraries *opened)
+{
+    bool ok = true;
+    for (size_t i = 0; i < args->plain.len && !cli_interrupted(); i++) {
+        struct library library;
+        struct error err;
+        if (library_open(&library, args->plain.at[i], &options->selection.worker, &err) == 0) {
+            VEC_PUSH(*opened, library);
+            continue;
+        }
+        cli_error("%s", err.text);
+        library_free(&library);
+        ok = false;
+    }
+    return ok;
+}
+
+static void list_names(struct regex *regex, const libraries *opened)
+{
+    struct buf lines = {0};
+    for (size_t i = 0; i < opened->len; i++) {
+        const benchmarks *all = &opened->at[i].benchmarks;
+        for (size_t j = 0; j < all->len; j++)
+            if (regex_match(regex, all->at[j].name, strlen(all->at[j].name)))
+                buf_printf(&lines, "%s\n", all->at[j].name);
+    }
+    if (!lines.len && opened->len)
+        cli_warn("no benchmark matches -list");
+    cli_emit(&lines);
+}
+
+static int run(struct options *options, const struct arguments *args)
+{
+    struct error err;
+    struct regex *listed = NULL;
+    if (options->version) {
+        cli_print("cbench " CBENCH_VERSION "\n");
+        return EXIT_FINE;
+    }
+    if (!args->plain.len)
+        return cli_usage_error(&help, "no benchmark library is named");
+    if (selection_prepare(&options->selection, &err) != 0 ||
+        (*options->list && !(listed = regex_compile(options->list, &err))))
+        return cli_usage_error(&help, err.text);
+
+    libraries opened = {0};
+    cli_catch_interrupts();
+    bool ok = open_libraries(args, options, &opened);
+    if (listed) {
+        list_names(listed, &opened);
+    } else if (opened.len) {
+        if (ok || !options->selection.failfast)
+            ok &= suite_run(&options->selection, &options->suite, opened.at, opened.len);
+        cli_print(ok && !cli_interrupted() ? "PASS\n" : "FAIL\n");
+    }
+    for (size_t i = 0; i < opened.len; i++)
+        library_free(&opened.at[i]);
+    free(opened.at);
+    regex_free(listed);
+    return ok ? EXIT_FINE : EXIT_FAILED;
+}
+
+int command_run(char **argv)
+{
+    struct options options = {.suite.count = 1, .list = ""};
+    selection_init(&options.selection);
+    struct flag_group groups[] = {{flags, &options}, {selection_flags, &options.selection}, {0}};
+    struct arguments args = {0};
+    int status;
+    if (cli_parse(&help, groups, argv, &args, &status))
+        status = run(&options, &args);
+    selection_free(&options.selection);
+    free(args.plain.at);
+    return status;
+}

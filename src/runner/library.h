@@ -1,0 +1,32 @@
+/* A benchmark library, as the supervisor knows it. */
+#ifndef RUNNER_LIBRARY_H
+#define RUNNER_LIBRARY_H
+
+#include "runner/binding.h"
+
+#include <stdint.h>
+
+struct benchmark {
+    char *name, *file, *compiler;
+    int line;
+    uint32_t index; /* the worker's number for it */
+    bool optimized;
+};
+
+typedef VEC(struct benchmark) benchmarks;
+
+struct library {
+    const char *shown; /* as the user typed it */
+    char *path;
+    struct binding binding;
+    benchmarks benchmarks; /* in source order, with distinct names */
+};
+
+struct worker_options;
+
+/* Checks the file and lists its benchmarks, in a worker. Free the library either way. */
+int library_open(struct library *library, const char *argument,
+                 const struct worker_options *options, struct error *err);
+void library_free(struct library *library);
+
+#endif

@@ -1,0 +1,28 @@
+/* What came of one call of a benchmark function. */
+#ifndef RUNNER_OUTCOME_H
+#define RUNNER_OUTCOME_H
+
+#include "benchfmt/result.h"
+#include "util/buf.h"
+#include "util/mem.h"
+#include "worker/protocol.h"
+
+/* Zeroed, it is ready for a call. */
+struct outcome {
+    struct epoch epoch;
+    bool failed, skipped;
+    struct buf log; /* indented lines */
+    size_t logged, dropped;
+    VEC(struct bf_value) custom; /* sorted by unit; owns the units */
+};
+
+void outcome_log(struct outcome *outcome, int kind, const char *text);
+void outcome_fail(struct outcome *outcome, const char *fmt, ...)
+    __attribute__((format(printf, 2, 3)));
+void outcome_set_metric(struct outcome *outcome, double value, const char *unit);
+/* Appends "--- LABEL: name" and the log. */
+void outcome_print(const struct outcome *outcome, const char *label, const char *name,
+                   struct buf *out);
+void outcome_free(struct outcome *outcome);
+
+#endif

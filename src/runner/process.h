@@ -1,0 +1,36 @@
+/* Child processes. Each leads a process group of its own and dies with cbench. */
+#ifndef RUNNER_PROCESS_H
+#define RUNNER_PROCESS_H
+
+#include "util/error.h"
+#include "util/mem.h"
+
+#include <stdint.h>
+#include <sys/resource.h>
+#include <sys/types.h>
+
+struct process_spec {
+    char *const *argv; /* argv[0] is looked up in PATH */
+    strings env;       /* NAME=value to set, or NAME to remove */
+    int output_fd;     /* becomes stdout; stdin is /dev/null */
+    int channel_fd;    /* becomes descriptor 3, unless it is -1 */
+};
+
+struct process {
+    pid_t pid; /* 0 once it is reaped */
+    int status;
+    struct rusage usage;
+};
+
+int process_start(struct process *process, const struct process_spec *spec, struct error *err);
+
+enum process_event { PROCESS_READABLE, PROCESS_EXITED, PROCESS_TIMED_OUT, PROCESS_INTERRUPTED };
+
+/* `fd` may be -1. The deadline is a reading of clock_now, or 0 for none. */
+enum process_event process_wait(struct process *process, int fd, int64_t deadline);
+/* Kills what is left of the group, and collects the status. */
+void process_reap(struct process *process);
+/* "killed by SIGSEGV (Segmentation fault)" or "exit status 3". The caller frees it. */
+char *process_describe(int status);
+
+#endif

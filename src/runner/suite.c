@@ -1,0 +1,194 @@
+#include "runner/suite.h"
+
+#include "benchfmt/writer.h"
+#include "runner/cli.h"
+#include "runner/host.h"
+#include "runner/measure.h"
+#include "runner/walk.h"
+#include "util/clock.h"
+
+#include <string.h>
+
+#define LONGEST_WARM_UP_NS (100 * NS_PER_MS)
+
+struct suite {
+    const struct selection *selection;
+    const struct suite_options *options;
+    struct bf_writer writer;
+    struct bf_config config[HOST_CONFIG_COUNT];
+    size_t suffix_width;
+    bool reached_any;
+
+    /* For the time left. */
+    size_t tops, tops_done;
+    int64_t began, epochs, epochs_in_done_tops;
+};
+
+/* Sub-benchmarks are unknown until they start, so finished benchmarks stand for those to come. */
+static void show_progress(const struct suite *suite, const struct visit *visit, int64_t epoch)
+{
+    int64_t count = suite->options->count;
+    double per_top = suite->tops_done
+                         ? (double)suite->epochs_in_done_tops / (double)suite->tops_done
+                         : (double)count * (double)suite->selection->cpus.len;
+    double here = per_top - (double)(suite->epochs - suite->epochs_in_done_tops);
+    double epochs = (here > (double)(count - epoch) ? here : (double)(count - epoch)) +
+                    per_top * (double)(suite->tops - suite->tops_done - 1);
+    double each = suite->epochs ? (double)(clock_now() - suite->began) / (double)suite->epochs
+                                : (double)suite->selection->benchtime.ns;
+    cli_time_left(epochs * each < 0x1p61 ? (int64_t)(epochs * each) : 0);
+    cli_progress("[%zu/%zu] epoch %lld/%lld  %s", suite->tops_done + 1, suite->tops,
+                 (long long)epoch + 1, (long long)count, visit->name);
+}
+
+static void begin(void *context, const struct visit *visit)
+{
+    struct suite *suite = context;
+    size_t width = strlen(visit->name) + suite->suffix_width + 1;
+    if (width > suite->writer.name_width)
+        suite->writer.name_width = width + 8;
+    if (suite->options->verbose)
+        cli_print("%s\n", visit->name);
+    show_progress(suite, visit, 0);
+}
+
+static void report(void *context, const char *label, const char *name,
+                   const struct outcome *outcome)
+{
+    struct suite *suite = context;
+    struct buf lines = {0};
+    suite->reached_any = true;
+    outcome_print(outcome, label, name, &lines);
+    cli_emit(&lines);
+}
+
+static void print_result(struct suite *suite, const struct visit *visit)
+{
+    struct buf lines = {0};
+    char *name = selection_result_name(visit->name, visit->procs);
+    bf_values values = measure_values(&visit->outcome);
+    struct bf_result result = {.name = name + BF_PREFIX_LEN,
+                               .iterations = visit->outcome.epoch.iterations,
+                               .values = values.at,
+                               .value_count = values.len,
+                               .config = suite->config,
+                               .config_count = HOST_CONFIG_COUNT};
+    bf_write_result(&suite->writer, &lines, &result);
+    if (visit->outcome.log.len)
+        outcome_print(&visit->outcome, "BENCH", name, &lines);
+    cli_emit(&lines);
+    free(values.at);
+    free(name);
+}
+
+static void run_epochs(void *context, struct visit *visit)
+{
+    struct suite *suite = context;
+    const struct benchtime *benchtime = &suite->selection->benchtime;
+    const struct epoch *first = &visit->outcome.epoch;
+    struct plan plan = {benchtime->iterations, benchtime->ns, .procs = visit->procs};
+    if (first->iterations)
+        plan.guess_ns = (double)first->wall_ns / (double)first->iterations;
+    suite->reached_any = true;
+    for (int64_t epoch = 0; epoch < suite->options->count; epoch++) {
+        /* With a fixed count there is no warm-up, and the first call was the first epoch. */
+        if (epoch > 0 || !benchtime->iterations) {
+            show_progress(suite, visit, epoch);
+            walk_call(visit, &plan);
+        }
+        if (!measure_judge(&visit->outcome, visit->name, suite->selection->worker.metrics))
+            return;
+        suite->epochs++;
+        print_result(suite, visit);
+    }
+    outcome_free(&visit->outcome);
+}
+
+static struct plan first_call(const struct suite *suite)
+{
+    const struct benchtime *benchtime = &suite->selection->benchtime;
+    if (suite->options->count == 0)
+        return (struct plan){.iterations = 1};
+    if (benchtime->iterations)
+        return (struct plan){.iterations = benchtime->iterations};
+    int64_t tenth = benchtime->ns / 10 + 1;
+    return (struct plan){.goal_ns = tenth < LONGEST_WARM_UP_NS ? tenth : LONGEST_WARM_UP_NS};
+}
+
+/* The width of the name column starts as Go's does. */
+static void print_header(struct suite *suite, const struct library *library, benchmarks chosen)
+{
+    struct buf lines = {0};
+    suite->writer.name_width = 0;
+    for (size_t i = 0; i < chosen.len; i++) {
+        size_t width = strlen(chosen.at[i].name) + 2 * suite->suffix_width + 1;
+        if (width > suite->writer.name_width)
+            suite->writer.name_width = width;
+    }
+    host_config(suite->config, suite->options->pkg ? suite->options->pkg : basename(library->path));
+    bf_write_config(&suite->writer, &lines, suite->config, HOST_CONFIG_COUNT);
+    cli_emit(&lines);
+}
+
+static bool run_library(struct suite *suite, const struct library *library, benchmarks chosen)
+{
+    struct walker walker = {suite->selection, first_call(suite), suite, begin, run_epochs, report};
+    bool ok = true;
+    if (chosen.len)
+        print_header(suite, library, chosen);
+    for (size_t i = 0; i < chosen.len && !cli_interrupted(); i++) {
+        ok &= walk_benchmark(&walker, library, &chosen.at[i]);
+        suite->tops_done++;
+        suite->epochs_in_done_tops = suite->epochs;
+        if (!ok && suite->selection->failfast)
+            break;
+    }
+    return ok;
+}
+
+static size_t widest_suffix(const cpu_list *cpus)
+{
+    size_t widest = 0;
+    for (size_t i = 0; i < cpus->len; i++) {
+        char *suffix = selection_result_name("", cpus->at[i]);
+        widest = strlen(suffix) > widest ? strlen(suffix) : widest;
+        free(suffix);
+    }
+    return widest;
+}
+
+static void warn_of_no_match(const struct selection *selection)
+{
+    if (selection->shard.count > 1 && selection->dealt)
+        cli_warn("no benchmark falls to this shard");
+    else
+        cli_warn("no benchmark matches -bench \"%s\"%s; `-list .` shows the names",
+                 selection->bench_text, selection->skip ? " and is left by -skip" : "");
+}
+
+bool suite_run(struct selection *selection, const struct suite_options *options,
+               const struct library *libraries, size_t library_count)
+{
+    struct suite suite = {.selection = selection,
+                          .options = options,
+                          .suffix_width = widest_suffix(&selection->cpus),
+                          .began = clock_now()};
+    benchmarks *chosen = xcalloc(library_count, sizeof *chosen);
+    for (size_t i = 0; i < library_count; i++) {
+        chosen[i] = selection_choose(selection, &libraries[i]);
+        suite.tops += chosen[i].len;
+    }
+    if (selection->shuffle.on)
+        cli_print("-test.shuffle %lld\n", (long long)selection->shuffle.seed);
+    bool ok = true;
+    for (size_t i = 0; i < library_count; i++) {
+        if (!cli_interrupted() && (ok || !selection->failfast))
+            ok &= run_library(&suite, &libraries[i], chosen[i]);
+        free(chosen[i].at);
+    }
+    if (!suite.reached_any && library_count && !cli_interrupted())
+        warn_of_no_match(selection);
+    free(chosen);
+    bf_writer_free(&suite.writer);
+    return ok;
+}

@@ -1,0 +1,44 @@
+/* The supervisor's end of a worker process. See worker/protocol.h. */
+#ifndef RUNNER_WORKER_H
+#define RUNNER_WORKER_H
+
+#include "runner/library.h"
+#include "runner/outcome.h"
+#include "runner/process.h"
+
+struct worker_options {
+    int64_t timeout_ns; /* for one call, less its sub-benchmarks; 0 for none */
+    uint32_t metrics;
+    bool benchmem, is_short;
+};
+
+struct worker {
+    struct process process;
+    int channel;
+    int64_t timeout_ns;
+    struct message message; /* the latest */
+};
+
+/* Returns with the library loaded. Its benchmarks are added to `found`, unless that is NULL. */
+int worker_start(struct worker *worker, const struct library *library,
+                 const struct worker_options *options, benchmarks *found, struct error *err);
+bool worker_alive(const struct worker *worker);
+
+void worker_enter(struct worker *worker, const struct benchmark *benchmark);
+void worker_call(struct worker *worker, const char *name, const struct plan *plan);
+void worker_leave(struct worker *worker, bool ok);
+
+enum worker_event {
+    WORKER_DONE,
+    WORKER_SUB,  /* message.text is its name; call it or not, then leave it */
+    WORKER_DIED, /* and is reaped; the outcome has the cause */
+};
+
+enum worker_event worker_wait(struct worker *worker, struct outcome *outcome);
+
+/* Leaves the top-level benchmark and lets the library's destructors run. */
+void worker_finish(struct worker *worker, const char *name);
+/* Harmless on a dead worker. */
+void worker_kill(struct worker *worker);
+
+#endif

@@ -1,0 +1,259 @@
+#include "worker/call.h"
+
+#include "util/clock.h"
+#include "worker/escape.h"
+#include "worker/link.h"
+#include "worker/loop.h"
+#include "worker/meter.h"
+#include "worker/team.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct cleanup {
+    void (*fn)(void *);
+    void *arg;
+    struct cleanup *next;
+};
+
+static bool is_short;
+static locale_t c_locale;
+static struct call *_Atomic innermost;
+static _Thread_local struct handle *running;
+
+static struct call *call_of(const cbench_t *b)
+{
+    return ((const struct handle *)b)->call;
+}
+
+static void report(struct call *call, int kind, const char *text)
+{
+    if (kind != CBENCH_LOG_)
+        call->stopped = true;
+    link_send_text(MSG_LOG, &(union body){.kind = kind}, text);
+}
+
+void call_error(struct call *call, const char *text)
+{
+    report(call, CBENCH_ERROR_, text);
+}
+
+/* Leaves the innermost benchmark function of this thread, whichever handle the user passed. */
+static _Noreturn void leave(cbench_t *b)
+{
+    (void)b;
+    if (!running) {
+        call_error(innermost, "a skip or a fatal error must come from the benchmark's own thread");
+        _exit(1);
+    }
+    running->call->stopped = true;
+    escape_to(running->escape, running->escape_frame);
+}
+
+void call_fatal(struct call *call, const char *text)
+{
+    call_error(call, text);
+    leave(NULL);
+}
+
+/* Formats in the C locale, whatever the benchmark has set. The caller frees the result, muted. */
+static char *format(const char *fmt, va_list args)
+{
+    char *text;
+    locale_t old = uselocale(c_locale);
+    int len = vasprintf(&text, fmt, args);
+    uselocale(old);
+    return len < 0 ? NULL : text;
+}
+
+static void message(cbench_t *b, int kind, const char *file, int line, const char *fmt,
+                    va_list args)
+{
+    int saved = errno;
+    void *token = link_mute();
+    char *text = format(fmt, args), *located;
+    if (!file || asprintf(&located, "%s:%d: %s", basename(file), line, text ? text : fmt) < 0)
+        located = NULL;
+    report(call_of(b), kind, located ? located : text ? text : fmt);
+    free(located);
+    free(text);
+    link_unmute(token);
+    errno = saved;
+}
+
+static bool run(cbench_t *b, cbench_fn fn, void *arg, const char *fmt, va_list args)
+{
+    struct call *call = call_of(b);
+    if ((struct handle *)b != running || running->team)
+        call_fatal(call, "cbench_run needs the handle of the function that calls it, on that "
+                         "function's thread, and outside cbench_run_parallel");
+    if (call->state != LOOP_NOT_BEGUN)
+        call_fatal(call, LOOP_AND_SUBS);
+    call->has_subs = true;
+    void *token = link_mute();
+    char *name = format(fmt, args);
+    link_send_text(MSG_SUB, NULL, name ? name : fmt);
+    free(name);
+    link_unmute(token);
+    return call_serve(fn, arg);
+}
+
+static void cleanup(cbench_t *b, void (*fn)(void *), void *arg)
+{
+    struct call *call = call_of(b);
+    void *token = link_mute();
+    struct cleanup *node = malloc(sizeof *node);
+    link_unmute(token);
+    if (!node)
+        call_fatal(call, "cbench_cleanup: out of memory");
+    *node = (struct cleanup){fn, arg, call->cleanups};
+    while (!atomic_compare_exchange_weak(&call->cleanups, &node->next, node))
+        continue;
+}
+
+static void set_bytes(cbench_t *b, int64_t bytes)
+{
+    if (bytes < 0)
+        call_fatal(call_of(b), "cbench_set_bytes: the size is negative");
+    call_of(b)->epoch.bytes = bytes;
+}
+
+static void report_metric(cbench_t *b, double value, const char *unit)
+{
+    (void)b;
+    link_send_text(MSG_METRIC, &(union body){.value = value}, unit ? unit : "");
+}
+
+static void max_allocs(cbench_t *b, double limit)
+{
+    if (!(limit >= 0))
+        call_fatal(call_of(b), "cbench_max_allocs: the limit must be 0 or more");
+    call_of(b)->epoch.max_allocs = limit;
+}
+
+static int64_t iterations(const cbench_t *b)
+{
+    const struct handle *handle = (const struct handle *)b;
+    int64_t ahead = handle->state == LOOP_RUNNING && !handle->team ? loop_left(handle) : 0;
+    return handle->call->epoch.iterations - ahead;
+}
+
+static int64_t elapsed_ns(const cbench_t *b)
+{
+    return call_of(b)->state == LOOP_NOT_BEGUN ? 0 : meter_elapsed(clock_now());
+}
+
+static const char *name(const cbench_t *b)
+{
+    return call_of(b)->name;
+}
+
+static bool short_flag(const cbench_t *b)
+{
+    (void)b;
+    return is_short;
+}
+
+static int procs(const cbench_t *b)
+{
+    return call_of(b)->plan.procs;
+}
+
+static int thread_index(const cbench_t *b)
+{
+    return ((const struct handle *)b)->thread_index;
+}
+
+static const struct cbench_host_ host = {
+    .next_batch = loop_next_batch,
+    .stop_timer = loop_stop_timer,
+    .start_timer = loop_start_timer,
+    .run = run,
+    .run_parallel = team_run,
+    .set_bytes = set_bytes,
+    .report_metric = report_metric,
+    .max_allocs = max_allocs,
+    .cleanup = cleanup,
+    .message = message,
+    .leave = leave,
+    .iterations = iterations,
+    .elapsed_ns = elapsed_ns,
+    .name = name,
+    .is_short = short_flag,
+    .procs = procs,
+    .thread_index = thread_index,
+};
+
+void call_configure(const struct load *load, const struct cbench_entry_ *entries)
+{
+    is_short = load->is_short;
+    c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    escape_configure(entries);
+}
+
+/* A frame of its own, so that an escape knows where the user's frames end. */
+static __attribute__((noinline)) void enter(struct handle *handle, cbench_fn fn, void *arg)
+{
+    handle->escape_frame = (uintptr_t)__builtin_dwarf_cfa();
+    fn(&handle->public, arg);
+    cbench_clobber(); /* no tail call */
+}
+
+void call_invoke(struct handle *handle, cbench_fn fn, void *arg)
+{
+    struct handle *outer = running;
+    handle->public.host_ = &host;
+    running = handle;
+    if (!setjmp(handle->escape))
+        enter(handle, fn, arg);
+    running = outer;
+    if (handle->state == LOOP_RUNNING && !handle->call->stopped)
+        call_error(handle->call, "the function returned before cbench_loop was false "
+                                 "(a break or return in the loop?)");
+}
+
+static void run_cleanup(cbench_t *b, void *arg)
+{
+    (void)b;
+    const struct cleanup *node = arg;
+    node->fn(node->arg);
+}
+
+static void run_cleanups(struct handle *handle)
+{
+    for (struct cleanup *node; (node = handle->call->cleanups);) {
+        handle->call->cleanups = node->next;
+        call_invoke(handle, run_cleanup, node);
+        free(node);
+    }
+}
+
+static void call_once(cbench_fn fn, void *arg, const struct message *command)
+{
+    struct call call = {.plan = command->head.body.plan, .epoch.max_allocs = -1};
+    struct handle handle = {.call = &call};
+    struct call *outer = innermost;
+    call.name = strdup(command->text);
+    if (!call.name)
+        abort();
+    innermost = &call;
+    call_invoke(&handle, fn, arg);
+    loop_finish(&handle);
+    run_cleanups(&handle);
+    innermost = outer;
+    free(call.name);
+    fflush(stdout);
+    link_send_text(MSG_DONE, &(union body){.epoch = call.epoch}, "");
+}
+
+bool call_serve(cbench_fn fn, void *arg)
+{
+    const struct message *command;
+    while ((command = link_receive())->head.type == CMD_CALL)
+        call_once(fn, arg, command);
+    return command->head.body.ok;
+}

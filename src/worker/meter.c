@@ -1,0 +1,155 @@
+#include "worker/meter.h"
+
+#include "util/clock.h"
+#include "util/perf.h"
+#include "worker/link.h"
+
+#include <string.h>
+#include <sys/resource.h>
+
+struct reading {
+    struct control_counts heap;
+    uint64_t metrics[METRIC_COUNT];
+};
+
+static struct {
+    uint32_t metrics; /* those that can be measured */
+    uint32_t spoiled; /* those that failed during this epoch */
+    int counter_errno;
+    int counters[METRIC_COUNT];
+    bool counting, counted, running;
+    int64_t started, elapsed;
+    struct reading at_start, total;
+} meter;
+
+static void open_counter(enum metric metric, uint64_t event)
+{
+    if (!(meter.metrics & METRIC_BIT(metric)))
+        return;
+    meter.counters[metric] = perf_open(event, 0);
+    if (meter.counters[metric] < 0) {
+        meter.counter_errno = errno;
+        meter.metrics &= ~METRIC_BIT(metric);
+    }
+}
+
+void meter_open(const struct load *load)
+{
+    meter.metrics = load->metrics;
+    meter.counting = load->counting && shim;
+    open_counter(METRIC_INSTRUCTIONS, PERF_COUNT_HW_INSTRUCTIONS);
+    open_counter(METRIC_CYCLES, PERF_COUNT_HW_CPU_CYCLES);
+    if (!meter.counting)
+        meter.metrics &= ~METRIC_BIT(METRIC_PEAK);
+    if (meter.metrics & METRIC_BIT(METRIC_PEAK))
+        shim->track_peak();
+}
+
+static uint64_t read_metric(enum metric metric)
+{
+    struct rusage usage;
+    uint64_t count = 0;
+    switch (metric) {
+    case METRIC_CPU:
+        return (uint64_t)clock_read(CLOCK_PROCESS_CPUTIME_ID);
+    case METRIC_FAULTS:
+        getrusage(RUSAGE_SELF, &usage);
+        return (uint64_t)(usage.ru_minflt + usage.ru_majflt);
+    case METRIC_INSTRUCTIONS:
+    case METRIC_CYCLES:
+        if (perf_read(meter.counters[metric], &count) != 0) {
+            meter.counter_errno = errno;
+            meter.spoiled |= METRIC_BIT(metric);
+        }
+        return count;
+    default:
+        return 0;
+    }
+}
+
+/* CPU time is read nearest to the loop on both sides, so that it leaves out the other readings. */
+static void start_metrics(void)
+{
+    int saved = errno;
+    for (int metric = METRIC_COUNT - 1; metric >= 0; metric--)
+        if (meter.metrics & METRIC_BIT(metric))
+            meter.at_start.metrics[metric] = read_metric(metric);
+    errno = saved;
+}
+
+static void stop_metrics(void)
+{
+    int saved = errno;
+    for (int metric = 0; metric < METRIC_COUNT; metric++)
+        if (meter.metrics & METRIC_BIT(metric))
+            meter.total.metrics[metric] += read_metric(metric) - meter.at_start.metrics[metric];
+    errno = saved;
+}
+
+void meter_reset(void)
+{
+    meter_stop();
+    /* The first reading of each clock takes page faults, which are not the benchmark's. */
+    meter_start();
+    meter_stop();
+    memset(&meter.total, 0, sizeof meter.total);
+    meter.elapsed = 0;
+    meter.spoiled = 0;
+    meter.counted = meter.counting;
+    if (shim)
+        shim->reset();
+}
+
+void meter_start(void)
+{
+    if (meter.running)
+        return;
+    meter.running = true;
+    if (shim) {
+        shim->read(&meter.at_start.heap);
+        shim->set_recording(true);
+    }
+    if (meter.metrics)
+        start_metrics();
+    meter.started = clock_now();
+}
+
+void meter_stop(void)
+{
+    if (!meter.running)
+        return;
+    meter.elapsed += clock_now() - meter.started;
+    if (meter.metrics)
+        stop_metrics();
+    if (shim) {
+        struct control_counts now;
+        shim->set_recording(false);
+        meter.counted &= shim->read(&now);
+        meter.total.heap.allocs += now.allocs - meter.at_start.heap.allocs;
+        meter.total.heap.bytes += now.bytes - meter.at_start.heap.bytes;
+    }
+    meter.running = false;
+}
+
+bool meter_running(void)
+{
+    return meter.running;
+}
+
+int64_t meter_elapsed(int64_t now)
+{
+    return meter.elapsed + (meter.running ? now - meter.started : 0);
+}
+
+void meter_read(struct epoch *epoch)
+{
+    epoch->elapsed_ns = meter.elapsed;
+    epoch->counted = meter.counted;
+    epoch->allocs = meter.total.heap.allocs;
+    epoch->alloc_bytes = meter.total.heap.bytes;
+    epoch->measured = meter.metrics & ~meter.spoiled;
+    epoch->counter_errno = meter.counter_errno;
+    memcpy(epoch->metrics, meter.total.metrics, sizeof epoch->metrics);
+    if (meter.metrics & METRIC_BIT(METRIC_PEAK))
+        epoch->metrics[METRIC_PEAK] = shim->peak();
+}
