@@ -26,7 +26,9 @@
 #include <stdint.h>
 
 #if defined(__cplusplus) && defined(__EXCEPTIONS)
+extern "C++" {
 #include <exception>
+}
 #endif
 
 #ifdef __cplusplus
@@ -79,6 +81,9 @@ struct cbench_entry_ {
     /* The library's own unwinder, through which a skip runs destructors; null in plain C. */
     void (*forced_unwind)(void);
     void (*get_cfa)(void);
+    /* The C++ runtime's record of exceptions under way, and a try block; null without them. */
+    void (*exception_state)(void);
+    void (*guard)(cbench_t *, cbench_fn, void *);
 };
 
 /* Weak, so that all files of a library share one list. */
@@ -97,6 +102,13 @@ void cbench_get_cfa_(void) __asm__("_Unwind_GetCFA");
 #define CBENCH_UNWINDER_ cbench_forced_unwind_, cbench_get_cfa_
 #else
 #define CBENCH_UNWINDER_ CBENCH_NULL_, CBENCH_NULL_
+#endif
+
+#if defined(__cplusplus) && defined(__EXCEPTIONS)
+void cbench_exception_state_(void) __asm__("__cxa_get_globals");
+#define CBENCH_CXX_RUNTIME_ cbench_exception_state_, cbench_guard_
+#else
+#define CBENCH_CXX_RUNTIME_ CBENCH_NULL_, CBENCH_NULL_
 #endif
 
 #ifdef __OPTIMIZE__
@@ -238,9 +250,7 @@ CBENCH_API_ void cbench_cleanup(cbench_t *b, void (*fn)(void *), void *arg)
     b->host_->cleanup(b, fn, arg);
 }
 
-#ifndef __cplusplus
-
-/* ---- Sub-benchmarks and the optimiser, in C ---- */
+/* ---- Sub-benchmarks and threads ---- */
 
 /* Runs fn(child, arg) as a sub-benchmark named by the format. False if it failed. */
 CBENCH_API_ CBENCH_PRINTF_(4) bool cbench_run(cbench_t *b, cbench_fn fn, void *arg, const char *fmt,
@@ -260,10 +270,22 @@ CBENCH_API_ void cbench_run_parallel(cbench_t *b, cbench_fn fn, void *arg)
     b->host_->run_parallel(b, fn, arg);
 }
 
+#ifndef __cplusplus
+
+/* ---- The optimiser, in C ---- */
+
 /* The comma drops qualifiers and turns an array into a pointer. */
 #define CBENCH_TYPE_(...) __typeof__((void)0, (__VA_ARGS__))
-#define CBENCH_IS_WORD_(v) (__builtin_classify_type(v) <= 5 && sizeof(v) <= sizeof(void *))
+/* Classes 1 to 5 are the integers, enumerations and pointers, in gcc and clang alike. */
+#define CBENCH_IS_WORD_(v)                                                                         \
+    (__builtin_classify_type(v) >= 1 && __builtin_classify_type(v) <= 5 &&                         \
+     sizeof(v) <= sizeof(void *))
 #define CBENCH_WORD_(v, spare) __builtin_choose_expr(CBENCH_IS_WORD_(v), v, spare)
+
+/* One cbench_opaque inside another declares the same name again. */
+#define CBENCH_MAY_SHADOW_                                                                         \
+    _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wshadow\"")
+#define CBENCH_END_SHADOW_ _Pragma("GCC diagnostic pop")
 
 /* Makes the compiler compute x, and all that x points to. Integers and pointers stay in a
  * register; other types go through memory. */
@@ -276,69 +298,46 @@ CBENCH_API_ void cbench_run_parallel(cbench_t *b, cbench_fn fn, void *arg)
 /* Yields x, with its type, as a value that the compiler knows nothing about. */
 #define cbench_opaque(...)                                                                         \
     __extension__({                                                                                \
+        CBENCH_MAY_SHADOW_                                                                         \
         CBENCH_TYPE_(__VA_ARGS__) cbench_hidden_ = (__VA_ARGS__);                                  \
-        int cbench_spare_ = 0;                                                                     \
+        __typeof__(cbench_hidden_) *cbench_where_ = &cbench_hidden_;                               \
+        CBENCH_END_SHADOW_                                                                         \
         if (CBENCH_IS_WORD_(cbench_hidden_))                                                       \
-            __asm__ __volatile__("" : "+r"(CBENCH_WORD_(cbench_hidden_, cbench_spare_)));          \
+            __asm__ __volatile__("" : "+r"(CBENCH_WORD_(cbench_hidden_, cbench_where_)));          \
         else                                                                                       \
-            __asm__ __volatile__("" : : "r"(&cbench_hidden_) : "memory");                          \
-        cbench_hidden_;                                                                            \
+            __asm__ __volatile__("" : "+r"(cbench_where_) : : "memory");                           \
+        *cbench_where_;                                                                            \
     })
-
-#define CBENCH_CALL_(fn, b) fn(b)
 
 #else
 } /* extern "C" */
 
-/* ---- Sub-benchmarks and the optimiser, in C++ ---- */
-
 extern "C++" {
 
-/* Turns an exception that escapes a benchmark into its failure. */
-template <class F> static inline void cbench_guard_(cbench_t *b, F &&fn)
-{
+/* ---- Exceptions and callables, in C++ ---- */
+
 #ifdef __EXCEPTIONS
+/* Turns an exception that escapes a benchmark into its failure. */
+CBENCH_API_ void cbench_guard_(cbench_t *b, cbench_fn fn, void *arg)
+{
     try {
-        fn(b);
+        fn(b, arg);
     } catch (const std::exception &e) {
         cbench_message_(b, CBENCH_FATAL_, nullptr, 0, "uncaught exception: %s", e.what());
     } catch (...) {
         if (!std::current_exception())
-            throw; /* not C++'s: a skip, a fatal error or pthread_exit on its way out */
+            throw; /* not C++'s: pthread_exit on its way out */
         cbench_message_(b, CBENCH_FATAL_, nullptr, 0, "uncaught exception, not a std::exception");
     }
-#else
-    fn(b);
-#endif
 }
+#endif
 
 template <class F> static void cbench_thunk_(cbench_t *b, void *fn)
 {
-    cbench_guard_(b, *static_cast<F *>(fn));
+    (*static_cast<F *>(fn))(b);
 }
 
-struct cbench_bound_ {
-    cbench_fn fn;
-    void *arg;
-    void operator()(cbench_t *b) const
-    {
-        fn(b, arg);
-    }
-};
-
-/* As in C, or with any callable that takes the handle: cbench_run(b, [&](cbench_t *b) {...}, "x")
- */
-CBENCH_API_ CBENCH_PRINTF_(4) bool cbench_run(cbench_t *b, cbench_fn fn, void *arg, const char *fmt,
-                                              ...)
-{
-    cbench_bound_ bound = {fn, arg};
-    va_list args;
-    va_start(args, fmt);
-    bool ok = b->host_->run(b, cbench_thunk_<cbench_bound_>, &bound, fmt, args);
-    va_end(args);
-    return ok;
-}
-
+/* As in C, with any callable that takes the handle in place of fn and arg. */
 template <class F, class = decltype((*static_cast<F *>(nullptr))(static_cast<cbench_t *>(nullptr)))>
 static inline CBENCH_PRINTF_(3) bool cbench_run(cbench_t *b, F fn, const char *fmt, ...)
 {
@@ -354,14 +353,25 @@ template <class F> static inline void cbench_run_parallel(cbench_t *b, F fn)
     b->host_->run_parallel(b, cbench_thunk_<F>, &fn);
 }
 
-CBENCH_API_ void cbench_run_parallel(cbench_t *b, cbench_fn fn, void *arg)
-{
-    cbench_run_parallel(b, cbench_bound_{fn, arg});
-}
+/* ---- The optimiser, in C++ ---- */
 
-/* Integers and pointers stay in a register; other types go through memory. */
-template <class T, bool = !__is_class(T) && !__is_union(T) && sizeof(T) <= sizeof(void *)>
-struct cbench_value_ {
+template <class T> struct cbench_is_object_ {
+    static constexpr bool value = __is_class(T) || __is_union(T);
+};
+
+template <class T> struct cbench_is_object_<T &> : cbench_is_object_<T> {
+};
+
+template <bool, class T> struct cbench_if_ {
+};
+
+template <class T> struct cbench_if_<true, T> {
+    typedef T type;
+};
+
+/* A scalar that fits stays in a register. Objects and arrays go through memory, as do vectors (no
+ * truth value) and complex numbers (aligned as their halves). */
+template <class T, class = bool> struct cbench_value_ {
     __attribute__((always_inline)) static void keep(const T &x)
     {
         __asm__ __volatile__("" : : "r"(__builtin_addressof(x)) : "memory");
@@ -372,7 +382,11 @@ struct cbench_value_ {
     }
 };
 
-template <class T> struct cbench_value_<T, true> {
+template <class T>
+struct cbench_value_<T,
+                     typename cbench_if_<!cbench_is_object_<T>::value &&
+                                             sizeof(T) <= sizeof(void *) && sizeof(T) == alignof(T),
+                                         decltype(static_cast<bool>(T()))>::type> {
     __attribute__((always_inline)) static void keep(const T &x)
     {
         __asm__ __volatile__("" : : "r"(x) : "memory");
@@ -393,39 +407,48 @@ template <class R, class... A> CBENCH_INLINE_ void cbench_keep(R (&fn)(A...))
     cbench_keep(&fn);
 }
 
-template <class T> CBENCH_INLINE_ T cbench_opaque(T x)
+template <class T>
+CBENCH_INLINE_ typename cbench_if_<!cbench_is_object_<T>::value, T>::type cbench_opaque(T x)
 {
     cbench_value_<T>::hide(x);
     return x;
 }
 
-} /* extern "C++" */
+/* A copy of an object would be timed and counted: an lvalue comes back as a reference, and an
+ * rvalue is moved. */
+template <class T>
+CBENCH_INLINE_ typename cbench_if_<cbench_is_object_<T>::value, T>::type cbench_opaque(T &&x)
+{
+    auto *hidden = __builtin_addressof(x);
+    __asm__ __volatile__("" : "+r"(hidden) : : "memory");
+    return static_cast<T &&>(*hidden);
+}
 
-#define CBENCH_CALL_(fn, b) cbench_guard_(b, fn)
+} /* extern "C++" */
 
 #endif
 
 /* ---- Defining ---- */
 
 /* Defines and registers BenchmarkName; the body follows, with `b` as its handle. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `b` is a parameter's name */
 #define CBENCH(Name, b)                                                                            \
     static __attribute__((noinline)) void Benchmark##Name(cbench_t *);                             \
     static void cbench_call_##Name(cbench_t *cbench_b_, void *cbench_arg_)                         \
     {                                                                                              \
         (void)cbench_arg_;                                                                         \
-        CBENCH_CALL_(Benchmark##Name, cbench_b_);                                                  \
+        Benchmark##Name(cbench_b_);                                                                \
     }                                                                                              \
     static __attribute__((constructor)) void cbench_register_##Name(void)                          \
     {                                                                                              \
-        static struct cbench_entry_ entry = {CBENCH_ABI_VERSION, CBENCH_OPTIMIZED_,                \
-                                             CBENCH_NULL_,       "Benchmark" #Name,                \
-                                             __FILE__,           CBENCH_COMPILER_,                 \
-                                             __LINE__,           cbench_call_##Name,               \
-                                             CBENCH_UNWINDER_};                                    \
+        static struct cbench_entry_ entry = {                                                      \
+            CBENCH_ABI_VERSION, CBENCH_OPTIMIZED_,  CBENCH_NULL_, "Benchmark" #Name,               \
+            __FILE__,           CBENCH_COMPILER_,   __LINE__,     cbench_call_##Name,              \
+            CBENCH_UNWINDER_,   CBENCH_CXX_RUNTIME_};                                              \
         entry.next = cbench_entries_;                                                              \
         cbench_entries_ = &entry;                                                                  \
     }                                                                                              \
-    static void Benchmark##Name(__attribute__((unused)) cbench_t *b) /* NOLINT(bugprone-macro-*)   \
-                                                                      */
+    static void Benchmark##Name(__attribute__((unused)) cbench_t *b)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

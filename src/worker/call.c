@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <locale.h>
 #include <stdio.h>
+#include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -20,6 +21,12 @@ struct cleanup {
     struct cleanup *next;
 };
 
+struct job {
+    cbench_fn fn;
+    void *arg;
+};
+
+static void (*guard)(cbench_t *, cbench_fn, void *);
 static bool is_short;
 static locale_t c_locale;
 static struct call *_Atomic innermost;
@@ -34,6 +41,8 @@ static void report(struct call *call, int kind, const char *text)
 {
     if (kind != CBENCH_LOG_)
         call->stopped = true;
+    if (kind == CBENCH_SKIP_ || kind == CBENCH_FATAL_)
+        call->left = true;
     link_send_text(MSG_LOG, &(union body){.kind = kind}, text);
 }
 
@@ -42,10 +51,8 @@ void call_error(struct call *call, const char *text)
     report(call, CBENCH_ERROR_, text);
 }
 
-/* Leaves the innermost benchmark function of this thread, whichever handle the user passed. */
-static _Noreturn void leave(cbench_t *b)
+void call_leave(void)
 {
-    (void)b;
     if (!running) {
         call_error(innermost, "a skip or a fatal error must come from the benchmark's own thread");
         _exit(1);
@@ -54,10 +61,17 @@ static _Noreturn void leave(cbench_t *b)
     escape_to(running->escape, running->escape_frame);
 }
 
+/* The user may well pass a parent's handle, so go by the thread. */
+static _Noreturn void leave(cbench_t *b)
+{
+    (void)b;
+    call_leave();
+}
+
 void call_fatal(struct call *call, const char *text)
 {
-    call_error(call, text);
-    leave(NULL);
+    report(call, CBENCH_FATAL_, text);
+    call_leave();
 }
 
 /* Formats in the C locale, whatever the benchmark has set. The caller frees the result, muted. */
@@ -193,6 +207,8 @@ void call_configure(const struct load *load, const struct cbench_entry_ *entries
     is_short = load->is_short;
     c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     escape_configure(entries);
+    for (; entries && !guard; entries = entries->next)
+        guard = entries->guard;
 }
 
 /* A frame of its own, so that an escape knows where the user's frames end. */
@@ -203,13 +219,25 @@ static __attribute__((noinline)) void enter(struct handle *handle, cbench_fn fn,
     cbench_clobber(); /* no tail call */
 }
 
+/* An escape ends here, inside the guard, whose handlers must never see it: the C++ runtime
+ * terminates if it catches one while a parent benchmark is handling an exception. */
+static void attempt(cbench_t *b, void *arg)
+{
+    struct handle *handle = (struct handle *)b;
+    const struct job *job = arg;
+    if (!setjmp(handle->escape))
+        enter(handle, job->fn, job->arg);
+}
+
 void call_invoke(struct handle *handle, cbench_fn fn, void *arg)
 {
     struct handle *outer = running;
     handle->public.host_ = &host;
     running = handle;
-    if (!setjmp(handle->escape))
-        enter(handle, fn, arg);
+    if (guard)
+        guard(&handle->public, attempt, &(struct job){fn, arg});
+    else
+        attempt(&handle->public, &(struct job){fn, arg});
     running = outer;
     if (handle->state == LOOP_RUNNING && !handle->call->stopped)
         call_error(handle->call, "the function returned before cbench_loop was false "
@@ -232,11 +260,21 @@ static void run_cleanups(struct handle *handle)
     }
 }
 
+/* Under 2>&1, an unfinished line would swallow the result that follows it. */
+static void finish_printing(void)
+{
+    if (__fpending(stdout))
+        putchar('\n');
+    fflush(stdout);
+}
+
 static void call_once(cbench_fn fn, void *arg, const struct message *command)
 {
-    struct call call = {.plan = command->head.body.plan, .epoch.max_allocs = -1};
-    struct handle handle = {.call = &call};
     struct call *outer = innermost;
+    /* A parent has no result of its own, so its limit can only be meant for its subs. */
+    struct call call = {.plan = command->head.body.plan,
+                        .epoch.max_allocs = outer ? outer->epoch.max_allocs : -1};
+    struct handle handle = {.call = &call};
     call.name = strdup(command->text);
     if (!call.name)
         abort();
@@ -246,7 +284,7 @@ static void call_once(cbench_fn fn, void *arg, const struct message *command)
     run_cleanups(&handle);
     innermost = outer;
     free(call.name);
-    fflush(stdout);
+    finish_printing();
     link_send_text(MSG_DONE, &(union body){.epoch = call.epoch}, "");
 }
 

@@ -18,6 +18,7 @@ struct call {
     enum loop_state state;
     bool has_subs;
     _Atomic bool stopped; /* failed or skipped */
+    _Atomic bool left;    /* by a skip, a fatal error or an exception, on any of its threads */
     struct cleanup *_Atomic cleanups;
 };
 
@@ -41,6 +42,9 @@ bool call_serve(cbench_fn fn, void *arg);
 
 /* Runs fn on this thread until it returns or leaves, and checks that it finished its loop. */
 void call_invoke(struct handle *handle, cbench_fn fn, void *arg);
+
+/* Leaves the innermost benchmark function of this thread. */
+_Noreturn void call_leave(void);
 
 /* Fails the benchmark. call_fatal also leaves its function. */
 void call_error(struct call *call, const char *text);

@@ -60,6 +60,9 @@ bool loop_next_batch(cbench_t *b)
 /* Outside its loop a benchmark is not timed, so there is nothing to pause. */
 static bool can_pause(struct handle *handle)
 {
+    if (handle->call->has_subs && meter_running())
+        call_fatal(handle->call, "a sub-benchmark must stop and start the timer on its own handle, "
+                                 "not its parent's");
     if (handle->state != LOOP_RUNNING && handle->call->state != LOOP_RUNNING)
         return false;
     if (handle->call->epoch.threads)

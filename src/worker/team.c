@@ -139,4 +139,6 @@ void team_run(cbench_t *b, cbench_fn fn, void *arg)
         call_error(call, "cbench_run_parallel: out of memory");
     free(threads);
     free(handles);
+    if (call->left)
+        call_leave();
 }
