@@ -35,13 +35,18 @@ void bf_name_escape(struct buf *out, const char *text)
 
 const char *bf_names_claim(struct bf_names *names, const char *name)
 {
+    if (!*name || intern_find_str(&names->taken, name) != INTERN_NONE)
+        return bf_names_number(names, name);
+    size_t id = intern_add_str(&names->taken, name);
+    VEC_PUSH(names->repeats, 1);
+    return names->taken.keys.at[id].data;
+}
+
+const char *bf_names_number(struct bf_names *names, const char *name)
+{
     size_t base = intern_add_str(&names->taken, name);
-    if (base == names->repeats.len) {
-        bool empty = !*name || name[strlen(name) - 1] == '/';
-        VEC_PUSH(names->repeats, empty ? 0 : 1);
-        if (!empty)
-            return names->taken.keys.at[base].data;
-    }
+    if (base == names->repeats.len)
+        VEC_PUSH(names->repeats, 0);
     for (;;) {
         char *numbered = xformat("%s#%02d", name, names->repeats.at[base]++);
         size_t id = intern_add_str(&names->taken, numbered);

@@ -14,9 +14,11 @@ struct bf_names {
     VEC(int) repeats;
 };
 
-/* Returns name, or name#01, name#02... if it is taken; an empty last part starts at #00.
+/* Returns name, or name#01, name#02... if it is taken; an empty name starts at #00.
  * The result lives as long as the set. */
 const char *bf_names_claim(struct bf_names *names, const char *name);
+/* The same, but numbered even the first time, from #00: for a sub-benchmark with an empty name. */
+const char *bf_names_number(struct bf_names *names, const char *name);
 void bf_names_free(struct bf_names *names);
 
 #endif

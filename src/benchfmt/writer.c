@@ -36,8 +36,10 @@ static void write_value(struct buf *out, const struct bf_value *v)
 {
     char space[BF_COUNT_SIZE];
     buf_putc(out, '\t');
-    if (!isfinite(v->value))
-        buf_printf(out, "%10s", isnan(v->value) ? "NaN" : v->value > 0 ? "+Inf" : "-Inf");
+    if (isnan(v->value))
+        buf_printf(out, "%18s", "NaN");
+    else if (isinf(v->value))
+        buf_printf(out, "%10s", v->value > 0 ? "+Inf" : "-Inf");
     else if (is_count(v))
         buf_printf(out, "%8s", bf_format_count(space, v->value));
     else if (!strcmp(v->unit, "MB/s"))

@@ -42,7 +42,7 @@ static const char *name_sub(struct walk *walk, const char *parent, const char *o
     struct buf full = {0};
     buf_printf(&full, "%s/", parent);
     bf_name_escape(&full, own);
-    const char *name = bf_names_claim(&walk->names, full.data);
+    const char *name = (*own ? bf_names_claim : bf_names_number)(&walk->names, full.data);
     buf_free(&full);
     return name;
 }
