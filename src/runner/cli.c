@@ -101,11 +101,32 @@ void cli_warn(const char *fmt, ...)
     va_end(args);
 }
 
+/* A reader that has stalled must not make cbench deaf to signals. And stdout may be non-blocking:
+ * under 2>&1 a benchmark shares it. */
+static int write_output(const char *bytes, size_t len)
+{
+    enum { LOOK_MS = 200 };
+    while (len) {
+        struct pollfd out = {.fd = STDOUT_FILENO, .events = POLLOUT};
+        int ready = poll(&out, 1, LOOK_MS);
+        if (ready == 0 && interrupted_by)
+            return 0;
+        if (ready == 0 || (ready < 0 && errno == EINTR))
+            continue;
+        ssize_t wrote = write(STDOUT_FILENO, bytes, len);
+        if (wrote < 0 && errno != EINTR && errno != EAGAIN)
+            return -1;
+        bytes += wrote > 0 ? wrote : 0;
+        len -= wrote > 0 ? (size_t)wrote : 0;
+    }
+    return 0;
+}
+
 void cli_emit(struct buf *lines)
 {
     erase_progress();
     buf_set_len(&progress.text, 0);
-    if (!output_failed && io_write(STDOUT_FILENO, lines->data, lines->len) != 0) {
+    if (!output_failed && write_output(lines->data, lines->len) != 0) {
         output_failed = true;
         if (errno != EPIPE)
             cli_error("cannot write to standard output: %s", strerror(errno));
@@ -155,7 +176,7 @@ static void note_signal(int number)
 
 void cli_catch_interrupts(void)
 {
-    static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
+    static const int signals[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGPIPE};
     for (size_t i = 0; i < COUNT_OF(signals); i++) {
         struct sigaction action = {.sa_handler = note_signal}, old;
         if (sigaction(signals[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)

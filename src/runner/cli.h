@@ -36,8 +36,8 @@ bool cli_parse(const struct command_help *help, const struct flag_group *groups,
 /* Prints the complaint and where to find help. Returns EXIT_USAGE. */
 int cli_usage_error(const struct command_help *help, const char *complaint);
 
-/* From here on Ctrl-C, SIGTERM, SIGHUP and a broken stdout only make cli_interrupted true, so that
- * the command can stop its processes first. */
+/* From here on Ctrl-C, SIGQUIT, SIGTERM, SIGHUP and a broken stdout only make cli_interrupted true,
+ * so that the command can stop its processes first. */
 void cli_catch_interrupts(void);
 bool cli_interrupted(void);
 /* Looks whether stdout's reader has gone, without writing. */
