@@ -83,7 +83,7 @@ static const char *parse_record(struct parsed_dump *dump, struct dump_record rec
     case DUMP_STACK:
         return parse_stack(dump, body, record.size);
     case DUMP_END:
-        return NULL;
+        return record.size ? "an end that has a body" : NULL;
     default:
         return "an unexpected record";
     }

@@ -21,12 +21,17 @@ static void put_varint(struct buf *out, uint64_t value)
     buf_set_len(out, out->len + len);
 }
 
-static void put_number(struct buf *out, unsigned field, uint64_t value)
+static void put_element(struct buf *out, unsigned field, uint64_t value)
 {
-    if (!value)
-        return;
     put_varint(out, field << 3 | WIRE_VARINT);
     put_varint(out, value);
+}
+
+/* A field that does not repeat reads as 0 when it is left out. */
+static void put_number(struct buf *out, unsigned field, uint64_t value)
+{
+    if (value)
+        put_element(out, field, value);
 }
 
 static void put_bytes(struct buf *out, unsigned field, const char *bytes, size_t len)
@@ -125,7 +130,7 @@ void message_encode(const struct message *message, struct buf *out)
     put_value_type(&e, 11, message->period_type);
     put_number(out, 12, (uint64_t)message->period);
     for (size_t i = 0; i < message->comments.len; i++)
-        put_number(out, 13, message->comments.at[i]);
+        put_element(out, 13, message->comments.at[i]);
     put_number(out, 14, message->default_sample_type);
     buf_free(&e.record);
     buf_free(&e.nested);
