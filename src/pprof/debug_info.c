@@ -2,8 +2,7 @@
 
 #include "pprof/dwarf_names.h"
 #include "pprof/elf_file.h"
-#include "pprof/ranges.h"
-#include "util/buf.h"
+#include "pprof/line_table.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwelf.h>
@@ -19,10 +18,13 @@ struct unit {
     bool indexed, is_cxx;
     VEC(struct scope) scopes;
     ranges extents; /* of scopes, ranked by depth */
+    struct line_table lines;
+    Dwarf_Files *files;
 };
 
 struct debug_info {
     Dwarf *dwarf;
+    Elf_Data *line_section;
     uint64_t code_start;
     VEC(struct unit) units;
     ranges extents; /* of units */
@@ -30,22 +32,29 @@ struct debug_info {
     struct intern paths;
 };
 
+static const char *section_name(Elf *elf, Elf_Scn *section)
+{
+    size_t names;
+    GElf_Shdr header;
+    const char *name = NULL;
+    if (elf_getshdrstrndx(elf, &names) == 0 && gelf_getshdr(section, &header))
+        name = elf_strptr(elf, names, header.sh_name);
+    return name ? name : "";
+}
+
 /* libdw inflates every compressed section that it knows at once, which is most of what a small
  * profile costs. The change is to our private mapping only. */
 static void hide_unused_sections(Elf *elf)
 {
     static const char *const unused[] = {".debug_loc", ".debug_mac", ".debug_pub", ".debug_frame",
                                          ".debug_aranges"};
-    size_t names;
-    if (elf_getshdrstrndx(elf, &names) < 0)
-        return;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         GElf_Shdr header;
         if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_COMPRESSED))
             continue;
-        const char *name = elf_strptr(elf, names, header.sh_name);
+        const char *name = section_name(elf, section);
         header.sh_type = SHT_NOBITS;
-        for (size_t i = 0; name && i < COUNT_OF(unused); i++)
+        for (size_t i = 0; i < COUNT_OF(unused); i++)
             if (strncmp(name, unused[i], strlen(unused[i])) == 0)
                 gelf_update_shdr(section, &header);
     }
@@ -92,6 +101,17 @@ static void list_units(struct debug_info *info)
     ranges_sort(&info->extents);
 }
 
+/* Comes after libdw has inflated it. */
+static Elf_Data *find_line_section(Elf *elf)
+{
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        const char *name = section_name(elf, section);
+        if (strcmp(name, ".debug_line") == 0 || strcmp(name, ".zdebug_line") == 0)
+            return elf_getdata(section, NULL);
+    }
+    return NULL;
+}
+
 struct debug_info *debug_info_open(Elf *elf)
 {
     if (!elf)
@@ -100,6 +120,7 @@ struct debug_info *debug_info_open(Elf *elf)
     struct debug_info *info = xcalloc(1, sizeof *info);
     info->code_start = elf_file_code_segment(elf).p_vaddr;
     info->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+    info->line_section = find_line_section(elf);
     if (info->dwarf && has_right_alt_file(info->dwarf))
         list_units(info);
     if (info->units.len)
@@ -115,6 +136,7 @@ void debug_info_close(struct debug_info *info)
     for (size_t i = 0; i < info->units.len; i++) {
         free(info->units.at[i].scopes.at);
         free(info->units.at[i].extents.at);
+        line_table_free(&info->units.at[i].lines);
     }
     free(info->units.at);
     free(info->extents.at);
@@ -145,6 +167,18 @@ static void index_scopes(const struct debug_info *info, struct unit *unit, Dwarf
     } while (dwarf_siblingof(&die, &die) == 0);
 }
 
+static void index_lines(const struct debug_info *info, struct unit *unit)
+{
+    const Elf_Data *section = info->line_section;
+    Dwarf_Attribute attribute;
+    Dwarf_Word offset;
+    if (section && section->d_buf && dwarf_getsrcfiles(&unit->root, &unit->files, NULL) == 0 &&
+        dwarf_formudata(dwarf_attr(&unit->root, DW_AT_stmt_list, &attribute), &offset) == 0 &&
+        offset < section->d_size)
+        line_table_load(&unit->lines, (const char *)section->d_buf + offset,
+                        section->d_size - offset, info->code_start);
+}
+
 static void index_unit(const struct debug_info *info, struct unit *unit)
 {
     Dwarf_Die split = {0};
@@ -155,11 +189,13 @@ static void index_unit(const struct debug_info *info, struct unit *unit)
                    language == DW_LANG_C_plus_plus_11 || language == DW_LANG_C_plus_plus_14;
     index_scopes(info, unit, root, RANGES_NONE, 0);
     ranges_sort(&unit->extents);
+    index_lines(info, unit);
     unit->indexed = true;
 }
 
-static const char *full_path(struct debug_info *info, struct unit *unit, const char *file)
+static const char *full_path(struct debug_info *info, struct unit *unit, size_t number)
 {
+    const char *file = dwarf_filesrc(unit->files, number, NULL, NULL);
     Dwarf_Attribute attribute;
     const char *dir = dwarf_formstring(dwarf_attr(&unit->root, DW_AT_comp_dir, &attribute));
     if (!file || file[0] == '/' || !dir || dir[0] != '/')
@@ -174,11 +210,10 @@ static const char *full_path(struct debug_info *info, struct unit *unit, const c
 
 static struct source_frame position_at(struct debug_info *info, struct unit *unit, uint64_t address)
 {
-    struct source_frame frame = {0};
-    Dwarf_Line *row = dwarf_getsrc_die(&unit->root, address);
-    if (row && dwarf_lineno(row, &frame.line) == 0)
-        frame.file = full_path(info, unit, dwarf_linesrc(row, NULL, NULL));
-    return frame;
+    const struct line_row *row = line_table_find(&unit->lines, address);
+    if (!row)
+        return (struct source_frame){0};
+    return (struct source_frame){.file = full_path(info, unit, row->file), .line = (int)row->line};
 }
 
 static struct source_frame position_of_call(struct debug_info *info, struct unit *unit,
@@ -187,12 +222,10 @@ static struct source_frame position_of_call(struct debug_info *info, struct unit
     struct source_frame frame = {0};
     Dwarf_Attribute attribute;
     Dwarf_Word number;
-    Dwarf_Files *files;
     if (dwarf_formudata(dwarf_attr(inlined, DW_AT_call_line, &attribute), &number) == 0)
         frame.line = (int)number;
-    if (dwarf_formudata(dwarf_attr(inlined, DW_AT_call_file, &attribute), &number) == 0 &&
-        dwarf_getsrcfiles(&unit->root, &files, NULL) == 0)
-        frame.file = full_path(info, unit, dwarf_filesrc(files, number, NULL, NULL));
+    if (dwarf_formudata(dwarf_attr(inlined, DW_AT_call_file, &attribute), &number) == 0)
+        frame.file = full_path(info, unit, number);
     return frame;
 }
 
