@@ -8,7 +8,7 @@
 enum { BF_COUNT_SIZE = 48 };
 
 /* Whole numbers from 100 up; below that three significant digits, without trailing zeros.
- * The value must lie in [0, 2^63]. Returns the text, which ends at the end of `space`. */
+ * The value is 0 or in [2^-63, 2^63]. Returns the text, which ends at the end of `space`. */
 static inline char *bf_format_count(char space[BF_COUNT_SIZE], double value)
 {
     int decimals = 0;

@@ -28,8 +28,8 @@ static void write_aligned(struct buf *out, double value)
 
 static bool is_count(const struct bf_value *v)
 {
-    return (!strcmp(v->unit, "B/op") || !strcmp(v->unit, "allocs/op")) && v->value >= 0 &&
-           v->value <= 0x1p63;
+    bool fits = v->value == 0 || (v->value >= 0x1p-63 && v->value <= 0x1p63);
+    return fits && (!strcmp(v->unit, "B/op") || !strcmp(v->unit, "allocs/op"));
 }
 
 static void write_value(struct buf *out, const struct bf_value *v)
