@@ -369,8 +369,15 @@ template <class T> struct cbench_if_<true, T> {
     typedef T type;
 };
 
-/* A scalar that fits stays in a register. Objects and arrays go through memory, as do vectors (no
- * truth value) and complex numbers (aligned as their halves). */
+/* Not an object, not an array, and not a complex number, which is aligned as its halves. */
+template <class T> struct cbench_is_word_ {
+    static constexpr size_t size = sizeof(T);
+    static constexpr bool value =
+        !cbench_is_object_<T>::value && size <= sizeof(void *) && size == alignof(T);
+};
+
+/* A word stays in a register, unless it has no truth value, as a vector has not. Other types go
+ * through memory. */
 template <class T, class = bool> struct cbench_value_ {
     __attribute__((always_inline)) static void keep(const T &x)
     {
@@ -383,10 +390,8 @@ template <class T, class = bool> struct cbench_value_ {
 };
 
 template <class T>
-struct cbench_value_<T,
-                     typename cbench_if_<!cbench_is_object_<T>::value &&
-                                             sizeof(T) <= sizeof(void *) && sizeof(T) == alignof(T),
-                                         decltype(static_cast<bool>(T()))>::type> {
+struct cbench_value_<
+    T, typename cbench_if_<cbench_is_word_<T>::value, decltype(static_cast<bool>(T()))>::type> {
     __attribute__((always_inline)) static void keep(const T &x)
     {
         __asm__ __volatile__("" : : "r"(x) : "memory");

@@ -62,6 +62,12 @@ int library_open(struct library *library, const char *argument,
                  const struct worker_options *options, struct error *err)
 {
     *library = (struct library){.shown = argument, .path = absolute(argument)};
+    bool truth;
+    if (access(argument, F_OK) != 0 && flag_bool(argument, &truth, err) == 0)
+        return error_set(err,
+                         "%s: no such file; a boolean flag takes its value after `=`, as in "
+                         "-benchmem=%s",
+                         argument, argument);
     return list(library, options, err) == 0 ? 0 : error_set(err, "%s: %s", argument, err->text);
 }
 

@@ -62,6 +62,15 @@ static void warn_of_missing(const struct epoch *epoch, uint32_t wanted)
         cli_warn("ns/op includes the cost of following each allocation for -metrics peak");
 }
 
+/* Reading the CPU clock is a system call, and about half of each one lands inside the interval. So
+ * CPU time can outgrow timed time by as much as was spent paused, with no second thread at work. */
+static bool cpu_clock_shows(const struct epoch *epoch)
+{
+    int64_t excess = (int64_t)epoch->metrics[METRIC_CPU] - epoch->elapsed_ns;
+    return (epoch->measured & METRIC_BIT(METRIC_CPU)) && !epoch->threads &&
+           excess > epoch->elapsed_ns / 20 && excess < 2 * (epoch->wall_ns - epoch->elapsed_ns);
+}
+
 static void warn_of_doubts(const struct epoch *epoch, const char *name)
 {
     /* Where the loop lies in memory is worth about this much by itself. */
@@ -71,6 +80,10 @@ static void warn_of_doubts(const struct epoch *epoch, const char *name)
     if (epoch->empty_loop_ns > 0 && per_thread < 1.2 * epoch->empty_loop_ns + slack_ns)
         cli_warn("%s is as quick as an empty loop, so its work may have been optimised away; pass "
                  "results to cbench_keep and inputs through cbench_opaque",
+                 name);
+    if (cpu_clock_shows(epoch))
+        cli_warn("%s: cpu-ns/op includes the cost of reading the CPU clock whenever the timer "
+                 "stops or starts; time longer stretches",
                  name);
     if (epoch->capped)
         cli_warn("%s is mostly paused, so its epochs end at %d times -benchtime of wall time", name,

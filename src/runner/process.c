@@ -44,6 +44,8 @@ static int move_fd(int from, int to)
 static void become(const struct process_spec *spec, pid_t parent)
 {
     setpgid(0, 0);
+    /* To the terminal this group is a background job, which `stty tostop` stops when it prints. */
+    signal(SIGTTOU, SIG_IGN);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent)
         _exit(1);

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from harness import cbench, compile_library, parse_results
+from harness import ROOT, cbench, compile_library, parse_results
 
 
 def bench(name, *flags, **options):
@@ -129,6 +129,17 @@ def test_metrics():
     assert 0 < sleeps["cpu-ns/op"] < sleeps["ns/op"] - 2.5e6
 
 
+def test_cpu_time_swamped_by_pauses_is_warned_of():
+    library = compile_library("""
+        #include <cbench.h>
+        CBENCH(Pauses, b) { while (cbench_loop(b)) cbench_stop_timer(b), cbench_start_timer(b); }
+        """)
+    warning = "cpu-ns/op includes the cost of reading the CPU clock"
+    assert warning in cbench(library, "-benchtime=100x", "-count=20", "-metrics=cpu").stderr
+    assert warning not in cbench(library, "-benchtime=100x").stderr
+    assert warning not in bench("Sleeps", "-benchtime=2x", "-metrics=cpu").stderr
+
+
 def test_peak():
     library = compile_library("""
         #include <cbench.h>
@@ -169,3 +180,13 @@ def test_no_counters_is_one_warning(cause, advice):
         ["ns/op", "B/op", "allocs/op"]] * 4
     warning, = done.stderr.splitlines()
     assert advice in warning
+
+
+@pytest.mark.parametrize("language, names", [
+    ("c", ["BenchmarkSearch/size=64", "BenchmarkSearch/size=4096"]),
+    ("cpp", ["BenchmarkFill/n=10", "BenchmarkFill/n=1000"])])
+def test_the_examples_in_the_docs(language, names):
+    source = re.search(f"```{language}\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.S)[1]
+    library = compile_library(source, cxx=language == "cpp", flags=["-Wall", "-Werror"])
+    done = cbench(library, "-benchtime=10x")
+    assert ([r.name for r in parse_results(done.stdout)], done.stderr) == (names, "")

@@ -11,9 +11,9 @@ PATTERNS = [
     "Leaf", "leaf", "(?i)leaf", "^Leaf", "^BenchmarkLeaf$", "Leaf-2", "Leaf/x", "Leaf|Units", "/x",
     "Tree/", "Tree//x", "Tree/x|Leaf", "Tree/(x|left)", "Tree/left/y=1/z=2", "Tree/./y/z/deeper",
     "Tree/left/x|Tree/right", "Tree/x/y|Tree", "Tree/[/x]", r"Tree/left\/x", "Tree/(left/x)",
-    "Names/a b", "Names/^a$", "Names/#01", "Names/^#", r"Names/\(x\|y", "Names/^n.$", "Names/dir/^$",
+    "Names/a b", "Names/^a$", "Names/#01", "Names/^#", r"Names/\(x\|y", "Names/^n.$",
     r"Names/\\x01", r"Numbers/^\d$", r"Names/\ba\b", r"Names/^\pL+$", "Names/[[:digit:]]{3}",
-    "Leaf|", "Nothing",
+    "Names/dir/^$", "Leaf|", "Nothing",
 ]
 
 

@@ -53,6 +53,23 @@ def test_formats_are_checked(call):
     assert "format" in compile_object("gcc", source, "-xc", "-Wall", "-Werror", status=1).stderr
 
 
+# Libraries that are already built rely on these words staying where they are.
+ABI_1 = {
+    "cbench": "left_ host_",
+    "cbench_host_": "next_batch stop_timer start_timer run run_parallel set_bytes report_metric "
+                    "max_allocs cleanup message leave iterations elapsed_ns name is_short procs "
+                    "thread_index",
+    "cbench_entry_": "abi_version next name file compiler line fn forced_unwind get_cfa "
+                     "exception_state guard",
+}
+
+
+def test_the_abi_only_grows():
+    checks = [f'_Static_assert(offsetof(struct {name}, {field}) == {8 * at}, "{field} moved");\n'
+              for name, fields in ABI_1.items() for at, field in enumerate(fields.split())]
+    assert compile_object("gcc", "#include <cbench.h>\n" + "".join(checks), "-xc").stderr == ""
+
+
 # A type, a value of it, and a test that `v` has that value.
 TYPES = [
     ("bool", "1", "v"), ("char", "1", "v == 1"), ("unsigned short", "1", "v == 1"),
@@ -91,7 +108,11 @@ typedef {type} type{n};
 int kept{n}(void) __attribute__((const)), dropped{n}(void) __attribute__((const));
 int pointee{n}(void) __attribute__((const));
 void hidden{n}(void), folded{n}(void);
-static inline type{n} from{n}(int x) {{ type{n} v; __builtin_memset(&v, x & 1, sizeof v); return v;}}
+static inline type{n} from{n}(int x) {{
+    type{n} v;
+    __builtin_memset(&v, x & 1, sizeof v);
+    return v;
+}}
 void keep{n}(void) {{ cbench_keep(from{n}(kept{n}())); }}
 void drop{n}(void) {{ (void)from{n}(dropped{n}()); }}
 void point{n}(void) {{ type{n} a[2]; a[1] = from{n}(pointee{n}()); cbench_keep(&a[0]); }}

@@ -1,4 +1,4 @@
-"""Skips, fatal errors and exceptions run C++ destructors, and leave the siblings a sound process."""
+"""Skips, fatal errors and exceptions run C++ destructors, and leave the process sound."""
 
 import re
 

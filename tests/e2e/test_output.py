@@ -36,7 +36,11 @@ def on_terminal(*args, columns=80, term="xterm"):
     """Runs with stderr on a terminal; returns stdout and what the terminal received."""
     ours, theirs = pty.openpty()
     fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, columns, 0, 0))
-    process = start(CBENCH, *args, stderr=theirs, env={"TERM": term})
+    modes = termios.tcgetattr(theirs)
+    modes[3] |= termios.TOSTOP
+    termios.tcsetattr(theirs, termios.TCSANOW, modes)
+    process = start(CBENCH, *args, stderr=theirs, env={"TERM": term},
+                    preexec_fn=lambda: fcntl.ioctl(2, termios.TIOCSCTTY, 0))
     os.close(theirs)
     screen = b""
     with contextlib.suppress(OSError):  # a terminal's end of file
@@ -57,6 +61,11 @@ def test_a_terminal_shows_progress_and_time_left():
 def test_progress_fits_the_terminal():
     _, screen = on_terminal(*api("-bench=Sleeps", "-benchtime=1ms"), columns=20)
     assert max(map(len, screen.replace("\033[K", "").split("\r"))) == 19
+
+
+def test_a_benchmark_may_print_to_a_terminal_that_stops_background_jobs():
+    _, screen = on_terminal(*api("-bench=Cleanup", "-benchtime=1x", "-timeout=5s"))
+    assert "parent" in screen
 
 
 def test_no_progress_elsewhere():
