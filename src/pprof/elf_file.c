@@ -33,9 +33,16 @@ static void open_vdso(struct elf_file *file)
     file->elf = elf_memory(file->image, size);
 }
 
+static void mark_closed(struct elf_file *file)
+{
+    file->elf = NULL;
+    file->fd = -1;
+    file->image = NULL;
+}
+
 int elf_file_open(struct elf_file *file, const char *path)
 {
-    *file = (struct elf_file){.fd = -1};
+    mark_closed(file);
     elf_version(EV_CURRENT);
     if (strcmp(path, VDSO_PATH) == 0) {
         open_vdso(file);
@@ -59,7 +66,7 @@ void elf_file_close(struct elf_file *file)
     if (file->fd >= 0)
         close(file->fd);
     free(file->image);
-    *file = (struct elf_file){.fd = -1};
+    mark_closed(file);
 }
 
 bool elf_file_matches(Elf *elf, const struct build_id *id)
