@@ -1,5 +1,9 @@
 pkg_check_modules(PCRE2 REQUIRED IMPORTED_TARGET libpcre2-8)
 pkg_check_modules(LIBELF REQUIRED IMPORTED_TARGET libelf)
+pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw)
+pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
+# The shim needs only their headers: it loads the libraries when a profile is asked for.
+pkg_check_modules(PROFILERS REQUIRED libunwind libprofiler)
 
 add_library(cbench_internal INTERFACE)
 target_include_directories(cbench_internal INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
@@ -21,7 +25,8 @@ file(RELATIVE_PATH bin_to_libexec ${CMAKE_INSTALL_FULL_BINDIR}
 
 cbench_add_part(util PkgConfig::PCRE2 m)
 cbench_add_part(benchfmt cbench_util)
-cbench_add_part(runner cbench_benchfmt PkgConfig::LIBELF)
+cbench_add_part(pprof cbench_util PkgConfig::LIBDW PkgConfig::LIBELF PkgConfig::ZLIB)
+cbench_add_part(runner cbench_benchfmt cbench_pprof PkgConfig::LIBELF)
 target_compile_definitions(cbench_runner PRIVATE CBENCH_VERSION="${PROJECT_VERSION}"
     BIN_TO_LIB="${bin_to_lib}" BIN_TO_LIBEXEC="${bin_to_libexec}")
 
@@ -36,6 +41,7 @@ target_link_libraries(cbench-worker PRIVATE cbench_internal)
 file(GLOB sources CONFIGURE_DEPENDS preload/*.c)
 add_library(benchalloc SHARED ${sources})
 target_link_libraries(benchalloc PRIVATE cbench_internal)
+target_include_directories(benchalloc SYSTEM PRIVATE ${PROFILERS_INCLUDE_DIRS})
 target_compile_options(benchalloc PRIVATE -fvisibility=hidden -fno-builtin-malloc
     -fno-builtin-calloc -fno-builtin-realloc -fno-builtin-free)
 target_link_options(benchalloc PRIVATE LINKER:--no-undefined LINKER:-Bsymbolic-functions)

@@ -38,7 +38,7 @@ INLINE void *count_alloc_once(struct mark mark, void *block, size_t size)
     if (inner == 0)
         return count_alloc(block, size);
     if (unlikely(block && inner == 1 && mark.thread->bytes - mark.bytes != size))
-        tracker_resize_last(mark.thread->bytes - mark.bytes, size);
+        tracker_recount(mark.thread->bytes - mark.bytes, block, size);
     return block;
 }
 

@@ -1,9 +1,10 @@
 #include "preload/dynamic.h"
 
+#include <dlfcn.h>
 #include <link.h>
 #include <string.h>
-
-extern const ElfW(Ehdr) __ehdr_start __attribute__((visibility("hidden")));
+#include <sys/mman.h>
+#include <unistd.h>
 
 struct object {
     uintptr_t bias;
@@ -77,7 +78,7 @@ static int search_after_shim(struct dl_phdr_info *info, size_t size, void *arg)
     (void)size;
     struct search *search = arg;
     if (!search->past_shim) {
-        search->past_shim = info->dlpi_addr == (uintptr_t)&__ehdr_start;
+        search->past_shim = info->dlpi_addr == (uintptr_t)__ehdr_start;
         return 0;
     }
     search->file = info->dlpi_name;
@@ -91,4 +92,41 @@ void *dynamic_find_next(const char *name, const char **file)
     if (dl_iterate_phdr(search_after_shim, &search))
         *file = search.file;
     return search.found;
+}
+
+/* The page stays writable: it may hold the library's data too. */
+static bool overwrite(void **slot, void *value)
+{
+    uintptr_t page = (uintptr_t)getpagesize();
+    if (mprotect((void *)((uintptr_t)slot & ~(page - 1)), page, PROT_READ | PROT_WRITE) != 0)
+        return false;
+    *slot = value;
+    return true;
+}
+
+static bool redirect_in(struct object object, ElfW(Sxword) table_tag, ElfW(Sxword) size_tag,
+                        const struct redirect *redirects)
+{
+    const ElfW(Rela) *relocations = table_of(object, table_tag);
+    const ElfW(Sym) *symbols = table_of(object, DT_SYMTAB);
+    const char *names = table_of(object, DT_STRTAB);
+    size_t count = relocations ? value_of(object, size_tag) / sizeof *relocations : 0;
+    for (size_t i = 0; i < count; i++) {
+        const char *name = names + symbols[ELF64_R_SYM(relocations[i].r_info)].st_name;
+        for (const struct redirect *redirect = redirects; redirect->name; redirect++)
+            if (!strcmp(name, redirect->name) &&
+                !overwrite((void **)(object.bias + relocations[i].r_offset), redirect->to))
+                return false;
+    }
+    return true;
+}
+
+bool dynamic_redirect(void *library, const struct redirect *redirects)
+{
+    struct link_map *map;
+    if (dlinfo(library, RTLD_DI_LINKMAP, &map) != 0)
+        return false;
+    struct object object = {map->l_addr, map->l_ld};
+    return redirect_in(object, DT_JMPREL, DT_PLTRELSZ, redirects) &&
+           redirect_in(object, DT_RELA, DT_RELASZ, redirects);
 }

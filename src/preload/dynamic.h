@@ -8,4 +8,13 @@
 /* The first definition of a function in an object loaded after the shim, and that object's path. */
 void *dynamic_find_next(const char *name, const char **file);
 
+struct redirect {
+    const char *name; /* NULL ends a list */
+    void *to;
+};
+
+/* Makes one library, given by its dlopen handle, call other functions in place of some that it
+ * imports. Nothing else in the process is affected. */
+bool dynamic_redirect(void *library, const struct redirect *redirects);
+
 #endif

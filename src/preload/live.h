@@ -8,6 +8,8 @@ struct live_block {
     void *address;
     size_t size;
     struct site *site; /* where it was allocated, if it was sampled */
+    uint32_t era;      /* when it was allocated, in the tracker's terms */
+    bool in_peak;
 };
 
 enum { LIVE_FILTER_SIZE = 1 << 16 };
@@ -19,8 +21,7 @@ INLINE _Atomic uint8_t *live_filter_entry(const void *address)
     return &live_filter[(bits >> 6 ^ bits >> 22) % LIVE_FILTER_SIZE];
 }
 
-/* False if the block is certainly not in the table: what nearly every free finds, without a lock.
- */
+/* False if the block is certainly not in the table, as nearly every free finds. Takes no lock. */
 INLINE bool live_may_hold(const void *address)
 {
     return load_relaxed(live_filter_entry(address)) != 0;

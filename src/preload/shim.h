@@ -17,6 +17,15 @@
 #define load_relaxed(p) atomic_load_explicit((p), memory_order_relaxed)
 #define store_relaxed(p, v) atomic_store_explicit((p), (v), memory_order_relaxed)
 
+/* The linker's names for the shim's own bounds. */
+extern const char __ehdr_start[] __attribute__((visibility("hidden")));
+extern const char __etext[] __attribute__((visibility("hidden")));
+
+INLINE bool shim_contains(uintptr_t code)
+{
+    return code - (uintptr_t)__ehdr_start < (uintptr_t)__etext - (uintptr_t)__ehdr_start;
+}
+
 /* Zeroed pages from the kernel, or NULL. */
 void *pages_map(size_t size);
 void pages_unmap(void *pages, size_t size);

@@ -20,7 +20,9 @@ struct thread {
     bool muted;
     _Atomic pid_t owner;
     struct thread *next;
-    struct sampler *sampler;
+    uint64_t sample_at; /* as `limit`, for the next heap sample */
+    uint64_t rng;
+    struct sampler *_Atomic sampler;
 };
 
 /* Never NULL. Before a thread's first call, and while it is muted, this is a shared slot that sends

@@ -1,30 +1,74 @@
 #include "preload/tracker.h"
 
+#include "preload/heap.h"
+
 #include <errno.h>
 
 static bool tracks_peak;
-static _Atomic bool recording;
-static _Atomic int64_t live_bytes, peak_bytes;
-static THREAD_LOCAL void *last_recorded;
+static _Atomic unsigned recording;
+static _Atomic bool lost;
+static _Alignas(64) _Atomic int64_t live_bytes, peak_bytes;
+
+/* A record belongs to the current peak or profile if its era is not older than that one's. */
+static _Atomic uint32_t era = 1, peak_era, profile_era;
+
+/* This thread's latest record, and which of its allocations that was. */
+static THREAD_LOCAL struct {
+    uint64_t number;
+    void *address;
+} latest;
+
+static void set_limit(struct thread *thread)
+{
+    thread->limit = tracks_peak ? 0 : thread->sample_at;
+}
 
 void tracker_adopt(struct thread *thread)
 {
-    thread->watching = tracks_peak;
-    thread->limit = tracks_peak ? 0 : UINT64_MAX;
+    thread->watching = tracks_peak || heap_rate;
+    heap_draw(thread);
+    set_limit(thread);
+}
+
+/* `sign` is 1 as the block is freed, and -1 to undo that. */
+static void account_free(const struct live_block *record, int sign)
+{
+    if (record->in_peak && record->era >= load_relaxed(&peak_era))
+        live_bytes -= sign * (int64_t)record->size;
+    if (record->site && record->era >= load_relaxed(&profile_era))
+        heap_count_free(record->site, record->size, sign);
 }
 
 static void follow(const struct live_block *record)
 {
     struct live_block stale;
+    if (!live_add(record, &stale))
+        lost = true;
+    else if (stale.address)
+        account_free(&stale, 1);
+}
+
+static void raise_peak(size_t size)
+{
+    int64_t live = live_bytes += (int64_t)size, peak = peak_bytes;
+    while (live > peak && !atomic_compare_exchange_weak(&peak_bytes, &peak, live))
+        continue;
+}
+
+static void record(struct thread *self, void *block, size_t size, bool sampled, bool in_peak)
+{
+    struct live_block live = {block, size, .era = load_relaxed(&era), .in_peak = in_peak};
     int saved = errno;
     void *token = thread_mute();
-    if (live_add(record, &stale)) {
-        int64_t change = (int64_t)record->size - (stale.address ? (int64_t)stale.size : 0);
-        int64_t live = atomic_fetch_add(&live_bytes, change) + change;
-        int64_t peak = peak_bytes;
-        while (live > peak && !atomic_compare_exchange_weak(&peak_bytes, &peak, live))
-            continue;
-    }
+    if (sampled && !(live.site = heap_site(self)))
+        lost = true;
+    if (live.site)
+        heap_count_alloc(live.site, size, 1);
+    follow(&live);
+    if (in_peak)
+        raise_peak(size);
+    latest.number = self->allocs;
+    latest.address = block;
     thread_unmute(token);
     errno = saved;
 }
@@ -34,19 +78,34 @@ void *tracker_alloc(void *block, size_t size)
     struct thread *self = thread_get();
     if (!block || self->muted)
         return block;
+    unsigned what = load_relaxed(&recording);
     self->allocs++;
     self->bytes += size;
-    last_recorded = tracks_peak && load_relaxed(&recording) ? block : NULL;
-    if (last_recorded)
-        follow(&(struct live_block){block, size, NULL});
+    /* Gaps have no memory, so dropping the samples that fall in a pause biases nothing. */
+    bool due = self->bytes >= self->sample_at;
+    if (due) {
+        heap_draw(self);
+        set_limit(self);
+    }
+    bool sampled = due && (what & RECORD_SAMPLES), in_peak = tracks_peak && (what & RECORD_PEAK);
+    if (sampled || in_peak)
+        record(self, block, size, sampled, in_peak);
     return block;
 }
 
-void tracker_resize_last(size_t counted, size_t asked)
+void tracker_recount(size_t counted, void *block, size_t size)
 {
-    thread_self->bytes += asked - counted;
-    if (last_recorded && tracker_free(last_recorded, NULL))
-        follow(&(struct live_block){last_recorded, asked, NULL});
+    struct thread *self = thread_self;
+    struct live_block old;
+    if (latest.number == self->allocs && tracker_free(latest.address, &old) && old.site) {
+        heap_count_free(old.site, old.size, -1);
+        heap_count_alloc(old.site, old.size, -1);
+    }
+    latest.number = 0;
+    self->allocs--;
+    self->bytes -= counted;
+    tracker_adopt(self);
+    tracker_alloc(block, size);
 }
 
 bool tracker_free(void *block, struct live_block *record)
@@ -57,7 +116,7 @@ bool tracker_free(void *block, struct live_block *record)
     void *token = thread_mute();
     bool found = live_remove(block, &removed);
     if (found)
-        live_bytes -= (int64_t)removed.size;
+        account_free(&removed, 1);
     thread_unmute(token);
     if (found && record)
         *record = removed;
@@ -66,35 +125,67 @@ bool tracker_free(void *block, struct live_block *record)
 
 void tracker_restore(const struct live_block *record)
 {
+    int saved = errno;
+    void *token = thread_mute();
+    account_free(record, -1);
     follow(record);
+    thread_unmute(token);
+    errno = saved;
 }
 
 void tracker_after_fork(void)
 {
-    if (tracks_peak)
+    live_bytes = peak_bytes = 0;
+    if (tracks_peak || heap_rate)
         live_after_fork();
+    if (heap_rate)
+        heap_after_fork();
+}
+
+static void adopt_all(void)
+{
+    for (struct thread *thread = thread_first(); thread; thread = thread->next)
+        tracker_adopt(thread);
 }
 
 void tracker_track_peak(void)
 {
     tracks_peak = true;
-    for (struct thread *thread = thread_first(); thread; thread = thread->next)
-        tracker_adopt(thread);
+    adopt_all();
 }
 
-void tracker_reset(void)
+const char *tracker_profile_heap(int64_t rate)
 {
-    if (tracks_peak)
-        live_clear();
+    void *token = thread_mute();
+    const char *problem = heap_start(rate);
+    thread_unmute(token);
+    adopt_all();
+    return problem;
+}
+
+void tracker_record(unsigned what)
+{
+    store_relaxed(&recording, what);
+}
+
+void tracker_new_peak(void)
+{
+    peak_era = ++era;
     live_bytes = peak_bytes = 0;
 }
 
-void tracker_set_recording(bool on)
+void tracker_new_profile(void)
 {
-    store_relaxed(&recording, on);
+    profile_era = ++era;
+    heap_clear();
 }
 
 uint64_t tracker_peak(void)
 {
     return (uint64_t)peak_bytes;
+}
+
+bool tracker_lost_any(void)
+{
+    return lost;
 }

@@ -2,6 +2,7 @@
 #include "runner/cli.h"
 #include "runner/commands.h"
 #include "runner/measure.h"
+#include "runner/paths.h"
 #include "runner/suite.h"
 #include "util/regex.h"
 
@@ -10,7 +11,8 @@
 struct options {
     struct selection selection;
     struct suite_options suite;
-    const char *list, *outputdir;
+    struct profiles profiles;
+    const char *list;
     bool version;
 };
 
@@ -21,7 +23,6 @@ static const struct flag flags[] = {
     {"benchtime", "TIME|Nx", flag_benchtime, AT(selection.benchtime), "of one epoch (default 1s)"},
     {"metrics", "LIST", flag_metrics, AT(selection.worker.metrics),
      "more columns: cpu,peak,faults,instructions,cycles"},
-    {"outputdir", "DIR", flag_string, AT(outputdir), "where relative profile paths go"},
     {"pkg", "NAME", flag_string, AT(suite.pkg), "the pkg: line (default: the library's name)"},
     {"list", "REGEXP", flag_string, AT(list), "print the matching names and run nothing"},
     {"v", NULL, flag_bool, AT(suite.verbose), "name each benchmark as it starts"},
@@ -71,6 +72,15 @@ static void list_names(struct regex *regex, const libraries *opened)
     cli_emit(&lines);
 }
 
+static bool run_suite(struct options *options, const libraries *opened)
+{
+    struct error unused; /* the worker has run already */
+    profiles_frame(&options->profiles, opened->at[0].path, paths_worker(&unused));
+    options->suite.profiles = &options->profiles;
+    bool ok = suite_run(&options->selection, &options->suite, opened->at, opened->len);
+    return profiles_write(&options->profiles) && ok;
+}
+
 static int run(struct options *options, const struct arguments *args)
 {
     struct error err;
@@ -85,6 +95,13 @@ static int run(struct options *options, const struct arguments *args)
         (*options->list && !(listed = regex_compile(options->list, &err))))
         return cli_usage_error(&help, err.text);
 
+    if (!listed && profiles_open(&options->profiles, &err) != 0) {
+        cli_error("%s", err.text);
+        return EXIT_FAILED;
+    }
+    options->selection.worker.heap_rate = listed ? 0 : options->profiles.heap.rate;
+    options->selection.worker.cpu_hertz = listed ? 0 : options->profiles.cpu.rate;
+
     libraries opened = {0};
     cli_catch_interrupts();
     bool ok = open_libraries(args, options, &opened);
@@ -92,7 +109,7 @@ static int run(struct options *options, const struct arguments *args)
         list_names(listed, &opened);
     } else if (opened.len) {
         if (ok || !options->selection.failfast)
-            ok &= suite_run(&options->selection, &options->suite, opened.at, opened.len);
+            ok &= run_suite(options, &opened);
         cli_print(ok && !cli_interrupted() ? "PASS\n" : "FAIL\n");
     }
     for (size_t i = 0; i < opened.len; i++)
@@ -106,11 +123,12 @@ int command_run(char **argv)
 {
     struct options options = {.suite.count = 1, .list = ""};
     selection_init(&options.selection);
-    struct flag_group groups[] = {{flags, &options}, {selection_flags, &options.selection}, {0}};
+    struct flag_group groups[] = {{flags, &options}, {selection_flags, &options.selection}, {profile_flags, &options.profiles}, {0}};
     struct arguments args = {0};
     int status;
     if (cli_parse(&help, groups, argv, &args, &status))
         status = run(&options, &args);
+    profiles_free(&options.profiles);
     selection_free(&options.selection);
     free(args.plain.at);
     return status;

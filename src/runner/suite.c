@@ -1,6 +1,7 @@
 #include "runner/suite.h"
 
 #include "benchfmt/writer.h"
+#include "preload/control.h"
 #include "runner/cli.h"
 #include "runner/host.h"
 #include "runner/measure.h"
@@ -81,6 +82,21 @@ static void print_result(struct suite *suite, const struct visit *visit)
     free(name);
 }
 
+static void collect_profiles(struct suite *suite, struct visit *visit)
+{
+    const struct profiles *profiles = suite->options->profiles;
+    struct buf dumps = {0};
+    unsigned flags = worker_dump(visit->worker, &dumps, &visit->outcome);
+    profiles_add(suite->options->profiles, &dumps, visit->name);
+    buf_free(&dumps);
+    if (flags & CONTROL_LOST_SAMPLES)
+        cli_warn("%s: memory ran out, so samples are missing from the heap profile", visit->name);
+    if (flags & CONTROL_NO_TICKS)
+        cli_warn("%s used too little CPU time to be sampled; raise -benchtime", visit->name);
+    cli_warn("ns/op includes the cost of %s; take times from a run without profiles",
+             profiles->heap.rate == 1 ? "recording every allocation" : "profiling");
+}
+
 static void run_epochs(void *context, struct visit *visit)
 {
     struct suite *suite = context;
@@ -90,18 +106,25 @@ static void run_epochs(void *context, struct visit *visit)
     if (first->iterations)
         plan.guess_ns = (double)first->wall_ns / (double)first->iterations;
     suite->reached_any = true;
-    for (int64_t epoch = 0; epoch < suite->options->count; epoch++) {
+    int64_t epoch = 0;
+    for (; epoch < suite->options->count; epoch++) {
         /* With a fixed count there is no warm-up, and the first call was the first epoch. */
         if (epoch > 0 || !benchtime->iterations) {
+            plan.profiling = epoch ? PROFILE_MORE : PROFILE_AFRESH;
             show_progress(suite, visit, epoch);
             walk_call(visit, &plan);
         }
         if (!measure_judge(&visit->outcome, visit->name, suite->selection->worker.metrics))
-            return;
+            break;
         suite->epochs++;
         print_result(suite, visit);
     }
-    outcome_free(&visit->outcome);
+    /* A benchmark that broke its allocation limit has a loop worth seeing too. */
+    bool looped = epoch > 0 || (suite->options->count && visit->outcome.epoch.iterations);
+    if (epoch == suite->options->count)
+        outcome_free(&visit->outcome);
+    if (looped && profiles_wanted(suite->options->profiles) && worker_alive(visit->worker))
+        collect_profiles(suite, visit);
 }
 
 static struct plan first_call(const struct suite *suite)
@@ -110,7 +133,7 @@ static struct plan first_call(const struct suite *suite)
     if (suite->options->count == 0)
         return (struct plan){.iterations = 1};
     if (benchtime->iterations)
-        return (struct plan){.iterations = benchtime->iterations};
+        return (struct plan){.iterations = benchtime->iterations, .profiling = PROFILE_AFRESH};
     int64_t tenth = benchtime->ns / 10 + 1;
     return (struct plan){.goal_ns = tenth < LONGEST_WARM_UP_NS ? tenth : LONGEST_WARM_UP_NS};
 }

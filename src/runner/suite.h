@@ -2,11 +2,13 @@
 #ifndef RUNNER_SUITE_H
 #define RUNNER_SUITE_H
 
+#include "runner/profiles.h"
 #include "runner/selection.h"
 
 struct suite_options {
     int64_t count;
     const char *pkg; /* or NULL */
+    struct profiles *profiles;
     bool verbose;
 };
 

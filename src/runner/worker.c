@@ -3,6 +3,7 @@
 #include "preload/control.h"
 #include "runner/cli.h"
 #include "runner/paths.h"
+#include "runner/profiles.h"
 #include "util/clock.h"
 #include "util/io.h"
 
@@ -27,13 +28,19 @@ void worker_kill(struct worker *worker)
 }
 
 /* A failure shows in the next wait, with its cause. */
-static void command(struct worker *worker, enum message_type type, union body body,
-                    const char *text)
+static void send_message(struct worker *worker, enum message_type type, union body body,
+                         const char *text, size_t len)
 {
-    struct header head = {.type = type, .text_len = (uint32_t)strnlen(text, MAX_TEXT - 1), body};
+    struct header head = {type, (uint32_t)(len < MAX_TEXT ? len : MAX_TEXT - 1), body};
     struct iovec parts[] = {{&head, sizeof head}, {(char *)text, head.text_len}};
     if (worker_alive(worker))
         sendmsg(worker->channel, &(struct msghdr){.msg_iov = parts, .msg_iovlen = 2}, MSG_NOSIGNAL);
+}
+
+static void command(struct worker *worker, enum message_type type, union body body,
+                    const char *text)
+{
+    send_message(worker, type, body, text, strlen(text));
 }
 
 static int died(struct worker *worker, enum process_event event, struct error *err)
@@ -98,7 +105,7 @@ static int set_environment(const struct binding *binding, bool with_shim, string
     return 0;
 }
 
-static int spawn(struct worker *worker, const struct binding *binding, bool with_shim,
+static int spawn(struct worker *worker, const struct binding *binding, const struct load *load,
                  struct error *err)
 {
     int ends[2];
@@ -110,7 +117,9 @@ static int spawn(struct worker *worker, const struct binding *binding, bool with
     struct process_spec spec = {.argv = (char *[]){(char *)program, NULL},
                                 .output_fd = STDERR_FILENO,
                                 .channel_fd = ends[1]};
-    int status = set_environment(binding, with_shim, &spec.env, err);
+    if (load->cpu_hertz)
+        profiles_shield(&spec.env);
+    int status = set_environment(binding, load->preloaded, &spec.env, err);
     if (status == 0)
         status = process_start(&worker->process, &spec, err);
     strings_free(&spec.env);
@@ -155,17 +164,35 @@ static int explain_load_failure(const char *path, const char *cause, struct erro
     return error_set(err, "%s%s", cause, cure);
 }
 
+static int send_load(struct worker *worker, const struct library *library,
+                     const struct worker_options *options, struct error *err)
+{
+    bool countable = library->binding.countable;
+    struct load load = {.heap_rate = countable ? options->heap_rate : 0,
+                        .cpu_hertz = options->cpu_hertz,
+                        .metrics = options->metrics,
+                        .preloaded = countable && (options->benchmem || options->heap_rate),
+                        .counting = countable && options->benchmem,
+                        .is_short = options->is_short};
+    const char *shim = load.cpu_hertz ? paths_shim(err) : "";
+    if (!shim || spawn(worker, &library->binding, &load, err) != 0)
+        return -1;
+    if (options->heap_rate && !countable)
+        cli_warn("%s is left out of the heap profile", library->shown);
+    struct buf paths = {0};
+    buf_printf(&paths, "%s%c%s", library->path, 0, shim);
+    send_message(worker, CMD_LOAD, (union body){.load = load}, paths.data, paths.len);
+    buf_free(&paths);
+    return 0;
+}
+
 int worker_start(struct worker *worker, const struct library *library,
                  const struct worker_options *options, benchmarks *found, struct error *err)
 {
-    struct load load = {.metrics = options->metrics,
-                        .counting = options->benchmem && library->binding.countable,
-                        .is_short = options->is_short};
     worker->process.pid = 0;
     worker->timeout_ns = options->timeout_ns;
-    if (spawn(worker, &library->binding, load.counting, err) != 0)
+    if (send_load(worker, library, options, err) != 0)
         return -1;
-    command(worker, CMD_LOAD, (union body){.load = load}, library->path);
     for (int64_t deadline = deadline_of(worker);;) {
         if (receive(worker, deadline, err) != 0)
             return error_set(err, "while loading, before any benchmark ran: %s", err->text);
@@ -213,6 +240,22 @@ enum worker_event worker_wait(struct worker *worker, struct outcome *outcome)
     }
     outcome_fail(outcome, "%s", err.text);
     return WORKER_DIED;
+}
+
+unsigned worker_dump(struct worker *worker, struct buf *dumps, struct outcome *outcome)
+{
+    const struct message *in = &worker->message;
+    struct error err;
+    command(worker, CMD_DUMP, (union body){0}, "");
+    for (int64_t deadline = deadline_of(worker); receive(worker, deadline, &err) == 0;) {
+        if (in->head.type == MSG_DUMPED)
+            return in->head.body.flags;
+        if (in->head.type == MSG_PROFILE)
+            buf_add(dumps, in->text, in->head.text_len);
+    }
+    outcome_fail(outcome, "while its profile was fetched: %s", err.text);
+    buf_free(dumps);
+    return 0;
 }
 
 void worker_finish(struct worker *worker, const char *name)

@@ -8,6 +8,7 @@
 
 struct worker_options {
     int64_t timeout_ns; /* for one call, less its sub-benchmarks; 0 for none */
+    int64_t heap_rate, cpu_hertz; /* 0 for no profile */
     uint32_t metrics;
     bool benchmem, is_short;
 };
@@ -35,6 +36,10 @@ enum worker_event {
 };
 
 enum worker_event worker_wait(struct worker *worker, struct outcome *outcome);
+
+/* Between calls: fetches the raw profiles. Fails the outcome if the worker dies meanwhile.
+ * Returns the shim's CONTROL_ flags. */
+unsigned worker_dump(struct worker *worker, struct buf *dumps, struct outcome *outcome);
 
 /* Leaves the top-level benchmark and lets the library's destructors run. */
 void worker_finish(struct worker *worker, const char *name);

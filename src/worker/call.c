@@ -291,7 +291,11 @@ static void call_once(cbench_fn fn, void *arg, const struct message *command)
 bool call_serve(cbench_fn fn, void *arg)
 {
     const struct message *command;
-    while ((command = link_receive())->head.type == CMD_CALL)
-        call_once(fn, arg, command);
+    while ((command = link_receive())->head.type != CMD_LEAVE) {
+        if (command->head.type == CMD_DUMP)
+            meter_send_profiles();
+        else
+            call_once(fn, arg, command);
+    }
     return command->head.body.ok;
 }

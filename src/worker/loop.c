@@ -20,7 +20,7 @@ int64_t loop_advance(struct call *call)
     if (call->state == LOOP_NOT_BEGUN) {
         call->state = LOOP_RUNNING;
         epoch->iterations = batch_next(&call->plan, 0, 0, 0);
-        meter_reset();
+        meter_begin(call->plan.profiling);
         call->began_ns = clock_now();
         meter_start();
         return epoch->iterations;
@@ -35,7 +35,7 @@ int64_t loop_advance(struct call *call)
         epoch->iterations += size;
         return size;
     }
-    meter_stop();
+    meter_end();
     call->state = LOOP_ENDED;
     epoch->capped = !call->plan.iterations && elapsed < call->plan.goal_ns &&
                     epoch->iterations < BATCH_MAX_ITERATIONS;
@@ -128,7 +128,7 @@ void loop_finish(struct handle *handle)
 {
     enum { SUSPECT_NS = 5 };
     struct call *call = handle->call;
-    meter_stop();
+    meter_end();
     handle->public.left_ = 0;
     if (call->state != LOOP_ENDED) {
         call->epoch.iterations = 0;

@@ -54,6 +54,22 @@ static void announce(const struct cbench_entry_ *entry)
               (size_t)len);
 }
 
+/* After the library, so that what the profilers bring displaces none of its dependencies. */
+static void start_profilers(const struct load *load, const char *shim_path)
+{
+    const char *problem = NULL;
+    if (load->cpu_hertz && !shim) {
+        /* Loaded this way it hooks nothing. */
+        void *library = dlopen(shim_path, RTLD_NOW | RTLD_LOCAL);
+        if (!library || !(shim = dlsym(library, CONTROL_SYMBOL)))
+            load_failed("%s", dlerror());
+    }
+    if (load->heap_rate && (problem = shim->profile_heap(load->heap_rate)))
+        load_failed("-memprofile: %s", problem);
+    if (load->cpu_hertz && (problem = shim->profile_cpu(load->cpu_hertz)))
+        load_failed("-cpuprofile: %s", problem);
+}
+
 int main(void)
 {
     /* By lines, so that what a benchmark printed survives its crash. */
@@ -62,12 +78,13 @@ int main(void)
     link_open();
     const struct message *command = link_receive();
     struct load load = command->head.body.load;
-    if (load.counting && !(shim = dlsym(RTLD_DEFAULT, CONTROL_SYMBOL)))
+    if (load.preloaded && !(shim = dlsym(RTLD_DEFAULT, CONTROL_SYMBOL)))
         load_failed("libbenchalloc.so was not preloaded; reinstall cbench, or use -benchmem=false");
     restore_environment();
     meter_open(&load);
 
     const struct cbench_entry_ *entries = load_entries(command->text);
+    start_profilers(&load, command->text + strlen(command->text) + 1);
     call_configure(&load, entries);
     for (const struct cbench_entry_ *entry = entries; entry; entry = entry->next)
         announce(entry);

@@ -17,7 +17,7 @@ static struct {
     uint32_t spoiled; /* those that failed during this epoch */
     int counter_errno;
     int counters[METRIC_COUNT];
-    bool counting, counted, running;
+    bool profiling_cpu, counting, counted, running;
     int64_t started, elapsed;
     struct reading at_start, total;
 } meter;
@@ -36,7 +36,8 @@ static void open_counter(enum metric metric, uint64_t event)
 void meter_open(const struct load *load)
 {
     meter.metrics = load->metrics;
-    meter.counting = load->counting && shim;
+    meter.counting = load->counting;
+    meter.profiling_cpu = load->cpu_hertz != 0;
     open_counter(METRIC_INSTRUCTIONS, PERF_COUNT_HW_INSTRUCTIONS);
     open_counter(METRIC_CYCLES, PERF_COUNT_HW_CPU_CYCLES);
     if (!meter.counting)
@@ -51,6 +52,8 @@ static uint64_t read_metric(enum metric metric)
     uint64_t count = 0;
     switch (metric) {
     case METRIC_CPU:
+        if (meter.profiling_cpu)
+            clock_read(CLOCK_THREAD_CPUTIME_ID); /* else an armed timer makes the next one stale */
         return (uint64_t)clock_read(CLOCK_PROCESS_CPUTIME_ID);
     case METRIC_FAULTS:
         getrusage(RUSAGE_SELF, &usage);
@@ -86,9 +89,9 @@ static void stop_metrics(void)
     errno = saved;
 }
 
-void meter_reset(void)
+void meter_begin(enum profiling profiling)
 {
-    meter_stop();
+    meter_end();
     /* The first reading of each clock takes page faults, which are not the benchmark's. */
     meter_start();
     meter_stop();
@@ -96,8 +99,17 @@ void meter_reset(void)
     meter.elapsed = 0;
     meter.spoiled = 0;
     meter.counted = meter.counting;
+    if (shim && profiling == PROFILE_AFRESH)
+        shim->clear_profiles();
     if (shim)
-        shim->reset();
+        shim->begin_loop(profiling != PROFILE_NOT);
+}
+
+void meter_end(void)
+{
+    meter_stop();
+    if (shim)
+        shim->end_loop();
 }
 
 void meter_start(void)
@@ -152,4 +164,18 @@ void meter_read(struct epoch *epoch)
     memcpy(epoch->metrics, meter.total.metrics, sizeof epoch->metrics);
     if (meter.metrics & METRIC_BIT(METRIC_PEAK))
         epoch->metrics[METRIC_PEAK] = shim->peak();
+}
+
+static void send_piece(void *context, const void *bytes, size_t len)
+{
+    (void)context;
+    link_send(MSG_PROFILE, NULL, bytes, len);
+}
+
+void meter_send_profiles(void)
+{
+    void *token = link_mute();
+    unsigned flags = shim ? shim->dump(send_piece, NULL) : 0;
+    link_send_text(MSG_DUMPED, &(union body){.flags = flags}, "");
+    link_unmute(token);
 }

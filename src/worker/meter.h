@@ -7,14 +7,18 @@
 /* Call once, before any thread starts. */
 void meter_open(const struct load *load);
 
-void meter_reset(void);
+/* Bracket one loop. The meter begins stopped, at zero. */
+void meter_begin(enum profiling profiling);
+void meter_end(void);
 /* Each does nothing if the meter is in that state already. */
 void meter_start(void);
 void meter_stop(void);
 bool meter_running(void);
 /* Timed nanoseconds up to `now`, a reading of clock_now. */
 int64_t meter_elapsed(int64_t now);
-/* Fills in what was measured since the reset. The meter must be stopped. */
+/* Fills in what was measured in the latest loop. The meter must be stopped. */
 void meter_read(struct epoch *epoch);
+/* Answers CMD_DUMP. */
+void meter_send_profiles(void);
 
 #endif

@@ -5,6 +5,7 @@
  *   LOAD   -> ENTRY..., then LOADED; or LOAD_FAILED
  *   ENTER  a top-level benchmark; the worker then stands at that function
  *   CALL   the function that it stands at -> LOG, METRIC and SUB..., then DONE
+ *   DUMP   the profiles -> PROFILE..., then DUMPED
  *   LEAVE  that function
  *
  * After SUB the worker stands at the sub-benchmark, inside its parent's call, until LEAVE. Names,
@@ -21,9 +22,10 @@ enum { WORKER_FD = 3, MAX_TEXT = 16384, MAX_PROCS = 4096 };
 #define USER_PRELOAD_VARIABLE "CBENCH_USER_PRELOAD"
 
 enum message_type {
-    CMD_LOAD = 0x63620001, /* load; the library's path */
+    CMD_LOAD = 0x63620001, /* load; the library's path, NUL, the shim's */
     CMD_ENTER,             /* index, in the order of the ENTRY messages */
     CMD_CALL,              /* plan; the full name */
+    CMD_DUMP,
     CMD_LEAVE,             /* ok, for cbench_run to return */
     MSG_ENTRY,             /* entry; name, NUL, source file, NUL, compiler */
     MSG_LOADED,
@@ -31,6 +33,8 @@ enum message_type {
     MSG_SUB,         /* its own name, as the user wrote it */
     MSG_LOG,         /* kind, a CBENCH_LOG_ or its kin; the text */
     MSG_METRIC,      /* value; the unit */
+    MSG_PROFILE,     /* a piece of the raw dumps */
+    MSG_DUMPED,      /* flags, the shim's CONTROL_ ones */
     MSG_DONE,        /* epoch */
 };
 
@@ -45,8 +49,10 @@ enum metric {
 #define METRIC_BIT(metric) (1U << (metric))
 
 struct load {
+    int64_t heap_rate, cpu_hertz; /* 0 for no profile */
     uint32_t metrics; /* METRIC_BITs */
-    bool counting;    /* the shim is preloaded */
+    bool preloaded; /* the shim is */
+    bool counting;
     bool is_short;
 };
 
@@ -60,6 +66,7 @@ struct plan {
     int64_t goal_ns;
     double guess_ns; /* wall time of one iteration, from the warm-up; or 0 */
     int32_t procs;
+    enum profiling { PROFILE_NOT, PROFILE_AFRESH, PROFILE_MORE } profiling;
 };
 
 struct epoch {
@@ -83,7 +90,7 @@ union body {
     struct entry entry;
     struct plan plan;
     struct epoch epoch;
-    uint32_t index;
+    uint32_t index, flags;
     int32_t kind;
     double value;
     bool ok;

@@ -1,0 +1,124 @@
+#include "preload/heap.h"
+
+#include "preload/maths.h"
+#include "preload/stack.h"
+#include "util/clock.h"
+#include "util/rng.h"
+
+#include <stdlib.h>
+
+enum { ALLOC_OBJECTS, ALLOC_BYTES, FREED_OBJECTS, FREED_BYTES };
+
+/* Weights are fixed-point, so that a free takes away exactly what its allocation added. */
+#define ONE_OBJECT 65536.0
+#define ONE_BYTE 64.0
+
+struct sampler {
+    struct sites sites;
+    uint64_t frames[STACK_MOST_FRAMES]; /* here, since the thread's stack may be small */
+};
+
+int64_t heap_rate;
+static int64_t began;
+static _Atomic uint64_t seed;
+
+const char *heap_start(int64_t rate)
+{
+    const char *problem = stack_prepare();
+    if (problem)
+        return problem;
+    const char *fixed = secure_getenv("BENCHALLOC_SEED");
+    began = clock_read(CLOCK_REALTIME);
+    seed = fixed ? strtoull(fixed, NULL, 10) : (uint64_t)began;
+    heap_rate = rate;
+    return NULL;
+}
+
+void heap_draw(struct thread *thread)
+{
+    if (heap_rate <= 1) {
+        thread->sample_at = heap_rate ? 0 : UINT64_MAX;
+        return;
+    }
+    if (!thread->rng) {
+        uint64_t state = seed++;
+        thread->rng = rng_next(&state);
+    }
+    double gap = (double)heap_rate * maths_exponential(rng_next(&thread->rng));
+    thread->sample_at = thread->bytes + (gap > 0 ? (uint64_t)gap : 0) + 1;
+}
+
+struct site *heap_site(struct thread *thread)
+{
+    struct sampler *sampler = load_relaxed(&thread->sampler);
+    if (!sampler && !(thread->sampler = sampler = arena_alloc(sizeof *sampler)))
+        return NULL;
+    return sites_find_or_add(&sampler->sites, sampler->frames, stack_capture(sampler->frames));
+}
+
+struct weight {
+    uint64_t objects, bytes;
+};
+
+INLINE struct weight weigh(size_t size, int sign)
+{
+    double objects = heap_rate == 1 ? 1 : 1 / maths_hit_chance((double)size / (double)heap_rate);
+    return (struct weight){(uint64_t)(sign * (int64_t)(objects * ONE_OBJECT + 0.5)),
+                           (uint64_t)(sign * (int64_t)(objects * (double)size * ONE_BYTE + 0.5))};
+}
+
+void heap_count_alloc(struct site *site, size_t size, int sign)
+{
+    struct weight weight = weigh(size, sign);
+    site_add(site, ALLOC_OBJECTS, weight.objects);
+    site_add(site, ALLOC_BYTES, weight.bytes);
+}
+
+void heap_count_free(struct site *site, size_t size, int sign)
+{
+    struct weight weight = weigh(size, sign);
+    site->counters[FREED_OBJECTS] += weight.objects;
+    site->counters[FREED_BYTES] += weight.bytes;
+}
+
+void heap_clear(void)
+{
+    began = clock_read(CLOCK_REALTIME);
+    for (struct thread *thread = thread_first(); thread; thread = thread->next)
+        if (thread->sampler)
+            sites_zero(&thread->sampler->sites);
+}
+
+void heap_after_fork(void)
+{
+    /* Else every child would sample the same allocations. */
+    began = clock_read(CLOCK_REALTIME);
+    seed += (uint64_t)began;
+}
+
+static void dump_site(struct dumper *dumper, const struct site *site)
+{
+    /* Frees first: read in this order, while threads run, they never exceed the allocations. */
+    uint64_t freed_objects = site->counters[FREED_OBJECTS];
+    uint64_t freed_bytes = site->counters[FREED_BYTES];
+    uint64_t objects = site->counters[ALLOC_OBJECTS], bytes = site->counters[ALLOC_BYTES];
+    struct dump_stack stack = {{
+        (double)objects / ONE_OBJECT,
+        (double)bytes / ONE_BYTE,
+        objects > freed_objects ? (double)(objects - freed_objects) / ONE_OBJECT : 0,
+        bytes > freed_bytes ? (double)(bytes - freed_bytes) / ONE_BYTE : 0,
+    }};
+    if (objects)
+        dumper_stack(dumper, site, &stack);
+}
+
+void heap_dump(struct dumper *dumper)
+{
+    dumper_begin(dumper, &(struct dump_begin){DUMP_HEAP, heap_rate, began, 0});
+    for (struct thread *thread = thread_first(); thread; thread = thread->next) {
+        const struct sampler *sampler = thread->sampler;
+        for (const struct site *site = sampler ? sampler->sites.first : NULL; site; site = site->next)
+            dump_site(dumper, site);
+    }
+    dumper_end(dumper);
+}

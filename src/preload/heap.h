@@ -1,0 +1,28 @@
+/* The heap profile. Samples fall at exponential gaps along each thread's stream of bytes, and each
+ * is weighted by the inverse of its chance. Every thread has its own table of sites. */
+#ifndef PRELOAD_HEAP_H
+#define PRELOAD_HEAP_H
+
+#include "preload/dumper.h"
+#include "preload/thread.h"
+
+/* Mean bytes per sample; 1 for every allocation, 0 when there is no profile. */
+extern int64_t heap_rate;
+
+/* Call it muted. Returns NULL, or what is wrong. */
+const char *heap_start(int64_t rate);
+
+/* Sets where the thread's next sample falls. */
+void heap_draw(struct thread *thread);
+
+/* The site of the caller's stack, or NULL when out of memory. Call it muted. */
+struct site *heap_site(struct thread *thread);
+/* `sign` is 1, or -1 to take it back. Only the site's own thread may count an allocation. */
+void heap_count_alloc(struct site *site, size_t size, int sign);
+void heap_count_free(struct site *site, size_t size, int sign);
+
+void heap_clear(void);
+void heap_after_fork(void);
+void heap_dump(struct dumper *dumper);
+
+#endif
