@@ -22,6 +22,8 @@ set(libexec ${CMAKE_INSTALL_LIBEXECDIR}/cbench)
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 file(RELATIVE_PATH bin_to_libexec ${CMAKE_INSTALL_FULL_BINDIR}
     ${CMAKE_INSTALL_FULL_LIBEXECDIR}/cbench)
+file(RELATIVE_PATH lib_to_libexec ${CMAKE_INSTALL_FULL_LIBDIR}
+    ${CMAKE_INSTALL_FULL_LIBEXECDIR}/cbench)
 
 cbench_add_part(util PkgConfig::PCRE2 m)
 cbench_add_part(benchfmt cbench_util)
@@ -33,6 +35,9 @@ target_compile_definitions(cbench_runner PRIVATE CBENCH_VERSION="${PROJECT_VERSI
 add_executable(cbench runner/main.c)
 target_link_libraries(cbench PRIVATE cbench_runner)
 
+add_executable(cbench-symbolize symbolize/main.c)
+target_link_libraries(cbench-symbolize PRIVATE cbench_pprof)
+
 # These two run beside the user's code: libc alone, and no lazy binding inside a timed loop.
 file(GLOB sources CONFIGURE_DEPENDS worker/*.c)
 add_executable(cbench-worker ${sources})
@@ -42,6 +47,8 @@ file(GLOB sources CONFIGURE_DEPENDS preload/*.c)
 add_library(benchalloc SHARED ${sources})
 target_link_libraries(benchalloc PRIVATE cbench_internal)
 target_include_directories(benchalloc SYSTEM PRIVATE ${PROFILERS_INCLUDE_DIRS})
+target_compile_definitions(benchalloc PRIVATE LIB_TO_LIBEXEC="${lib_to_libexec}")
+add_dependencies(benchalloc cbench-symbolize)
 target_compile_options(benchalloc PRIVATE -fvisibility=hidden -fno-builtin-malloc
     -fno-builtin-calloc -fno-builtin-realloc -fno-builtin-free)
 target_link_options(benchalloc PRIVATE LINKER:--no-undefined LINKER:-Bsymbolic-functions)
@@ -54,4 +61,4 @@ foreach(target cbench-worker benchalloc)
 endforeach()
 
 install(TARGETS cbench benchalloc)
-install(TARGETS cbench-worker DESTINATION ${libexec})
+install(TARGETS cbench-worker cbench-symbolize DESTINATION ${libexec})

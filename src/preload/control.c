@@ -1,9 +1,19 @@
 /* The interface that cbench's worker drives. */
 #include "preload/cpu.h"
 #include "preload/heap.h"
+#include "preload/stack.h"
 #include "preload/tracker.h"
 
 static bool profiling;
+
+static const char *profile_heap(int64_t rate)
+{
+    void *token = thread_mute();
+    const char *problem = stack_prepare();
+    thread_unmute(token);
+    tracker_sample(rate);
+    return problem;
+}
 
 static const char *profile_cpu(int64_t hertz)
 {
@@ -56,7 +66,7 @@ EXPORT const struct control benchalloc_control_1 = {
     .mute = thread_mute,
     .unmute = thread_unmute,
     .track_peak = tracker_track_peak,
-    .profile_heap = tracker_profile_heap,
+    .profile_heap = profile_heap,
     .profile_cpu = profile_cpu,
     .begin_loop = begin_loop,
     .end_loop = end_loop,

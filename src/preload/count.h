@@ -10,7 +10,7 @@ INLINE void *count_alloc(void *block, size_t size)
     struct thread *self = thread_self;
     uint64_t bytes = self->bytes + size;
     if (unlikely(!block) || unlikely(bytes >= self->limit))
-        return tracker_alloc(block, size);
+        return tracker_alloc(block, size, (uintptr_t)__builtin_return_address(0));
     self->bytes = bytes;
     self->allocs++;
     return block;

@@ -3,6 +3,7 @@
 #include "preload/dynamic.h"
 #include "preload/heap.h"
 #include "preload/modules.h"
+#include "preload/next.h"
 #include "preload/stack.h"
 #include "preload/unwinder.h"
 #include "util/clock.h"
@@ -25,7 +26,7 @@ static pthread_mutex_t flushing = PTHREAD_MUTEX_INITIALIZER;
 static struct sites sites;
 
 static struct itimerval timer;
-static bool armed;
+static bool armed, abandoned;
 static _Atomic bool recording;
 
 static struct tally {
@@ -118,8 +119,8 @@ static const struct redirect redirects[] = {
 
 /* ---- Ticks ---- */
 
-/* A thread that is muted is in the heap sampler, or other code of ours: the tick is dropped, so that
- * cost never shows and the two unwinders never meet. */
+/* A thread that is muted is in the heap sampler, or other code of ours: the tick is dropped, so
+ * that cost never shows and the two unwinders never meet. */
 static void on_tick(int number, siginfo_t *info, void *context)
 {
     tally.armed_ticks++;
@@ -148,15 +149,15 @@ const char *cpu_load(int64_t hertz)
     struct sigaction action;
     sigaction(SIGPROF, NULL, &action);
     if ((action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN) ||
-        dlopen(LIBRARY, RTLD_LAZY | RTLD_NOLOAD))
+        dynamic_open(LIBRARY, RTLD_LAZY | RTLD_NOLOAD))
         return "the measured code uses SIGPROF or libprofiler itself";
     /* libprofiler brings libstdc++ in behind libunwind, whose _Unwind_* it must not bind to. */
-    const char *problem = dlopen("libgcc_s.so.1", RTLD_NOW | RTLD_GLOBAL)
+    const char *problem = dynamic_open("libgcc_s.so.1", RTLD_NOW | RTLD_GLOBAL)
                               ? unwinder_load()
                               : "cannot load libgcc_s.so.1";
     if (problem)
         return problem;
-    void *library = dlopen(LIBRARY, RTLD_NOW | RTLD_LOCAL);
+    void *library = dynamic_open(LIBRARY, RTLD_NOW | RTLD_LOCAL);
     if (!library)
         return "cannot load " LIBRARY "; install gperftools";
     __typeof__(ProfilerStart) *start = dlsym(library, "ProfilerStart");
@@ -182,7 +183,7 @@ bool cpu_loaded(void)
 /* The timer keeps its phase while it is off, so that short epochs add up to ticks. */
 void cpu_arm(bool on)
 {
-    if (!flush || armed == on)
+    if (!flush || armed == on || (on && abandoned))
         return;
     struct itimerval old;
     armed = on;
@@ -196,7 +197,7 @@ void cpu_arm(bool on)
 
 void cpu_record(bool on)
 {
-    if (!flush || recording == on)
+    if (!flush || recording == on || (on && abandoned))
         return;
     recording = false;
     tally.recording_cpu += on ? -cpu_used() : cpu_used();
@@ -206,9 +207,10 @@ void cpu_record(bool on)
 
 void cpu_collect(void)
 {
-    if (!flush)
+    /* A fatal signal may have come to the very thread that holds the lock. */
+    struct timespec limit = {clock_read(CLOCK_MONOTONIC) / NS_PER_SEC + 2, 0};
+    if (!flush || pthread_mutex_clocklock(&flushing, CLOCK_MONOTONIC, &limit) != 0)
         return;
-    pthread_mutex_lock(&flushing);
     flush();
     pthread_mutex_unlock(&flushing);
 }
@@ -228,15 +230,41 @@ bool cpu_dump(struct dumper *dumper)
     uint64_t ticks = clocked ? tally.recording_ticks : tally.armed_ticks;
     double worth = ticks ? (double)(clocked ? tally.recording_cpu : tally.armed_cpu) / (double)ticks
                          : (double)clock_from_timeval(timer.it_interval);
-    dumper_begin(dumper, &(struct dump_begin){DUMP_CPU, (int64_t)worth, tally.began, tally.duration});
+    dumper_begin(dumper,
+                 &(struct dump_begin){DUMP_CPU, (int64_t)worth, tally.began, tally.duration});
     for (const struct site *site = sites.first; site; site = site->next) {
         double count = (double)site->counters[0];
         sampled |= count > 0;
         if (count > 0)
             dumper_stack(dumper, site, &(struct dump_stack){{count, count * worth}});
     }
+    /* Time that no tick fell in still belongs in the total, though it has no stack. */
+    if (!ticks && clocked && tally.recording_cpu > 0)
+        dumper_stack(dumper, &(struct site){0},
+                     &(struct dump_stack){{0, (double)tally.recording_cpu}});
     dumper_end(dumper);
     return sampled;
+}
+
+void cpu_discard_pending(void)
+{
+    struct sigaction ours;
+    if (flush && !abandoned &&
+        next()->sigaction(SIGPROF, &(struct sigaction){.sa_handler = SIG_IGN}, &ours) == 0)
+        next()->sigaction(SIGPROF, &ours, NULL);
+}
+
+void cpu_abandon(void)
+{
+    cpu_record(false);
+    cpu_arm(false);
+    cpu_discard_pending();
+    abandoned = true;
+}
+
+bool cpu_abandoned(void)
+{
+    return abandoned;
 }
 
 void cpu_before_fork(void)

@@ -23,6 +23,12 @@ void cpu_clear(void);
 /* Call it disarmed, after cpu_collect. Returns whether it has any sample. */
 bool cpu_dump(struct dumper *dumper);
 
+/* Before exec, disarmed: a tick that is pending would kill the next program. */
+void cpu_discard_pending(void);
+/* The program has taken SIGPROF for itself: no more ticks, ever. */
+void cpu_abandon(void);
+bool cpu_abandoned(void);
+
 void cpu_before_fork(void);
 /* A child starts disarmed, with an empty profile. */
 void cpu_after_fork(bool in_child);

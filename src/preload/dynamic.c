@@ -1,5 +1,7 @@
 #include "preload/dynamic.h"
 
+#include "preload/notes.h"
+
 #include <dlfcn.h>
 #include <link.h>
 #include <string.h>
@@ -92,6 +94,71 @@ void *dynamic_find_next(const char *name, const char **file)
     if (dl_iterate_phdr(search_after_shim, &search))
         *file = search.file;
     return search.found;
+}
+
+static int search_before_shim(struct dl_phdr_info *info, size_t size, void *arg)
+{
+    (void)size;
+    struct search *search = arg;
+    if (info->dlpi_addr == (uintptr_t)__ehdr_start)
+        return 1;
+    search->found = find_function(object_of(info), search->name);
+    return search->found != NULL;
+}
+
+bool dynamic_defined_before_shim(const char *name)
+{
+    struct search search = {.name = name};
+    dl_iterate_phdr(search_before_shim, &search);
+    return search.found != NULL;
+}
+
+static int search_notes(struct dl_phdr_info *info, size_t size, void *arg)
+{
+    (void)size;
+    struct search *search = arg;
+    for (int i = 0; i < info->dlpi_phnum && !search->found; i++)
+        search->found = (void *)notes_find(info->dlpi_addr, &info->dlpi_phdr[i], search->name, -1,
+                                           &(size_t){0});
+    return 1; /* the program comes first */
+}
+
+bool dynamic_program_has_note(const char *owner)
+{
+    struct search search = {.name = owner};
+    dl_iterate_phdr(search_notes, &search);
+    return search.found != NULL;
+}
+
+struct span dynamic_loader;
+size_t dynamic_own_tls_modules = 1;
+
+void dynamic_start(void)
+{
+    struct dl_find_object loader;
+    if (_dl_find_object((void *)_r_debug.r_brk, &loader) == 0)
+        dynamic_loader =
+            (struct span){(uintptr_t)loader.dlfo_map_start,
+                          (uintptr_t)loader.dlfo_map_end - (uintptr_t)loader.dlfo_map_start};
+}
+
+static int count_tls_module(struct dl_phdr_info *info, size_t size, void *count)
+{
+    (void)size;
+    *(size_t *)count += info->dlpi_tls_modid != 0;
+    return 0;
+}
+
+void *dynamic_open(const char *name, int flags)
+{
+    size_t before = 0, after = 0;
+    dl_iterate_phdr(count_tls_module, &before);
+    void *library = dlopen(name, flags);
+    if (!library)
+        dlerror(); /* the program must not find our failure there */
+    dl_iterate_phdr(count_tls_module, &after);
+    dynamic_own_tls_modules += after - before;
+    return library;
 }
 
 /* The page stays writable: it may hold the library's data too. */

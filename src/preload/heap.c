@@ -22,16 +22,12 @@ int64_t heap_rate;
 static int64_t began;
 static _Atomic uint64_t seed;
 
-const char *heap_start(int64_t rate)
+void heap_start(int64_t rate)
 {
-    const char *problem = stack_prepare();
-    if (problem)
-        return problem;
     const char *fixed = secure_getenv("BENCHALLOC_SEED");
     began = clock_read(CLOCK_REALTIME);
     seed = fixed ? strtoull(fixed, NULL, 10) : (uint64_t)began;
     heap_rate = rate;
-    return NULL;
 }
 
 void heap_draw(struct thread *thread)
@@ -81,6 +77,14 @@ void heap_count_free(struct site *site, size_t size, int sign)
     site->counters[FREED_BYTES] += weight.bytes;
 }
 
+bool heap_has_samples(void)
+{
+    for (struct thread *thread = thread_first(); thread; thread = thread->next)
+        if (thread->sampler)
+            return true;
+    return false;
+}
+
 void heap_clear(void)
 {
     began = clock_read(CLOCK_REALTIME);
@@ -117,7 +121,8 @@ void heap_dump(struct dumper *dumper)
     dumper_begin(dumper, &(struct dump_begin){DUMP_HEAP, heap_rate, began, 0});
     for (struct thread *thread = thread_first(); thread; thread = thread->next) {
         const struct sampler *sampler = thread->sampler;
-        for (const struct site *site = sampler ? sampler->sites.first : NULL; site; site = site->next)
+        for (const struct site *site = sampler ? sampler->sites.first : NULL; site;
+             site = site->next)
             dump_site(dumper, site);
     }
     dumper_end(dumper);

@@ -9,8 +9,8 @@
 /* Mean bytes per sample; 1 for every allocation, 0 when there is no profile. */
 extern int64_t heap_rate;
 
-/* Call it muted. Returns NULL, or what is wrong. */
-const char *heap_start(int64_t rate);
+/* Samples have no frames until stack_prepare. */
+void heap_start(int64_t rate);
 
 /* Sets where the thread's next sample falls. */
 void heap_draw(struct thread *thread);
@@ -21,6 +21,7 @@ struct site *heap_site(struct thread *thread);
 void heap_count_alloc(struct site *site, size_t size, int sign);
 void heap_count_free(struct site *site, size_t size, int sign);
 
+bool heap_has_samples(void);
 void heap_clear(void);
 void heap_after_fork(void);
 void heap_dump(struct dumper *dumper);

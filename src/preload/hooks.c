@@ -1,5 +1,6 @@
 /* The C allocation functions. */
 #include "preload/count.h"
+#include "preload/dynamic.h"
 #include "preload/real.h"
 
 #include <errno.h>
@@ -37,8 +38,14 @@ EXPORT void free(void *block)
 
 EXPORT void *calloc(size_t count, size_t size)
 {
+    enum { TLS_ENTRY = 2 * sizeof(void *), FEWEST_TLS_ENTRIES = 16 };
     struct mark mark = count_mark();
-    return count_alloc_once(mark, real.calloc(count, size), count * size);
+    void *block = real.calloc(count, size);
+    /* The loader gives each new thread an entry per module with TLS, and ours are not to count. */
+    if (unlikely(dynamic_in_loader((uintptr_t)__builtin_return_address(0))) && size == TLS_ENTRY &&
+        count > FEWEST_TLS_ENTRIES)
+        count -= dynamic_own_tls_modules;
+    return count_alloc_once(mark, block, count * size);
 }
 
 EXPORT void *realloc(void *old, size_t size)

@@ -32,7 +32,8 @@ bool memory_try(struct span *known, uintptr_t address)
         return false;
     uintptr_t low = address & ~(uintptr_t)(PAGE - 1), end = low + PAGE;
     uintptr_t known_end = known->low + known->size + (WORD - 1);
-    if (known->size && low >= known->low && all_readable(known_end, low > known_end ? low : known_end)) {
+    if (known->size && low >= known->low &&
+        all_readable(known_end, low > known_end ? low : known_end)) {
         low = known->low;
         end = end > known_end ? end : known_end;
     } else if (known->size && end <= known->low && all_readable(end, known->low)) {

@@ -1,6 +1,7 @@
 #include "preload/modules.h"
 
 #include "preload/memory.h"
+#include "preload/notes.h"
 #include "preload/text.h"
 
 #include <dlfcn.h>
@@ -36,17 +37,11 @@ static bool find_segments(struct module *module, const struct dl_find_object *ob
 
 static void read_build_id(struct dump_module *info, const ElfW(Phdr) * segment)
 {
-    size_t align = segment->p_align == 8 ? 7 : 3;
-    const char *notes = (const char *)(info->bias + segment->p_vaddr);
-    for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= segment->p_memsz;) {
-        const ElfW(Nhdr) *note = (const void *)(notes + at);
-        size_t text = (at + sizeof *note + note->n_namesz + align) & ~align;
-        if (note->n_type == NT_GNU_BUILD_ID && note->n_namesz == 4 && !memcmp(note + 1, "GNU", 4) &&
-            note->n_descsz <= sizeof info->build_id) {
-            memcpy(info->build_id, notes + text, note->n_descsz);
-            info->build_id_len = note->n_descsz;
-        }
-        at = (text + note->n_descsz + align) & ~align;
+    size_t len;
+    const void *id = notes_find(info->bias, segment, "GNU", NT_GNU_BUILD_ID, &len);
+    if (id && len <= sizeof info->build_id) {
+        memcpy(info->build_id, id, len);
+        info->build_id_len = (uint32_t)len;
     }
 }
 
@@ -120,8 +115,9 @@ const struct module *modules_find(uintptr_t address)
     if (_dl_find_object((void *)address, &object) != 0)
         return NULL;
     const struct link_map *map = object.dlfo_link_map;
-    struct module found = {.info = {.bias = map->l_addr, .is_program = !map->l_prev && !*map->l_name},
-                           .loaded_as = map->l_name};
+    struct module found = {
+        .info = {.bias = map->l_addr, .is_program = !map->l_prev && !*map->l_name},
+        .loaded_as = map->l_name};
     if (!find_segments(&found, &object))
         return NULL;
     read_segments(&found);

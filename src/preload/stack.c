@@ -4,6 +4,9 @@
 #include "preload/modules.h"
 #include "preload/unwinder.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 static _Atomic uint64_t generation;
 static _Atomic int unloading;
 static THREAD_LOCAL int unloading_here;
@@ -27,19 +30,7 @@ void stack_after_fork(void)
     unloading = unloading_here;
 }
 
-#ifndef __x86_64__
-
-const char *stack_prepare(void)
-{
-    return unwinder_load();
-}
-
-size_t stack_capture(uint64_t frames[STACK_MOST_FRAMES])
-{
-    return unwinder_walk(frames, STACK_MOST_FRAMES);
-}
-
-#else
+#ifdef __x86_64__
 
 enum { BUCKET_BITS = 14, WAYS = 4, LARGEST_GUESSED_FRAME = 0x4000 };
 
@@ -60,13 +51,6 @@ static struct entry {
 } (*cache)[WAYS];
 
 static THREAD_LOCAL struct span readable;
-
-const char *stack_prepare(void)
-{
-    if (!cache && !(cache = pages_map(sizeof *cache << BUCKET_BITS)))
-        return "out of memory";
-    return unwinder_load();
-}
 
 static COLD union step learn(uintptr_t address, uint64_t key, struct entry *bucket)
 {
@@ -136,7 +120,7 @@ INLINE bool apply(union step step, struct registers *at)
     return load(cfa - 8, &at->pc) && at->pc > 1;
 }
 
-size_t stack_capture(uint64_t frames[STACK_MOST_FRAMES])
+static size_t walk_by_rules(uint64_t frames[STACK_MOST_FRAMES])
 {
     struct registers at;
     __asm__ volatile("mov %%rbp, %2\n\tmov %%rsp, %1\n\tlea 0(%%rip), %0"
@@ -151,7 +135,8 @@ size_t stack_capture(uint64_t frames[STACK_MOST_FRAMES])
         if (unlikely(step.kind == RULE_ASK_LIBUNWIND))
             return unwinder_walk(frames, STACK_MOST_FRAMES);
         if (!shim_contains(address))
-            frames[depth++] = DUMP_FRAME_ADDRESS(address) | (uint64_t)step.module << DUMP_MODULE_SHIFT;
+            frames[depth++] = DUMP_FRAME_ADDRESS(address) | (uint64_t)step.module
+                                                                << DUMP_MODULE_SHIFT;
         if (!apply(step, &at))
             break;
     }
@@ -159,3 +144,30 @@ size_t stack_capture(uint64_t frames[STACK_MOST_FRAMES])
 }
 
 #endif
+
+static size_t walk_by_libunwind(uint64_t frames[STACK_MOST_FRAMES])
+{
+    return unwinder_walk(frames, STACK_MOST_FRAMES);
+}
+
+static size_t (*walk)(uint64_t frames[STACK_MOST_FRAMES]);
+
+const char *stack_prepare(void)
+{
+    const char *problem = unwinder_load();
+    if (problem || walk)
+        return problem;
+    walk = walk_by_libunwind;
+#ifdef __x86_64__
+    const char *choice = secure_getenv("BENCHALLOC_UNWIND");
+    if ((!choice || strcmp(choice, "libunwind") != 0) &&
+        (cache = pages_map(sizeof *cache << BUCKET_BITS)))
+        walk = walk_by_rules;
+#endif
+    return NULL;
+}
+
+size_t stack_capture(uint64_t frames[STACK_MOST_FRAMES])
+{
+    return walk ? walk(frames) : 0;
+}

@@ -22,6 +22,7 @@ struct thread {
     struct thread *next;
     uint64_t sample_at; /* as `limit`, for the next heap sample */
     uint64_t rng;
+    _Atomic bool counting; /* in the slow path, where the counts may be ahead of the profile */
     struct sampler *_Atomic sampler;
 };
 

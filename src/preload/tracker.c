@@ -1,12 +1,16 @@
 #include "preload/tracker.h"
 
 #include "preload/heap.h"
+#include "preload/startup.h"
+#include "util/clock.h"
 
 #include <errno.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 static bool tracks_peak;
 static _Atomic unsigned recording;
-static _Atomic bool lost;
+static _Atomic bool lost, held;
 static _Alignas(64) _Atomic int64_t live_bytes, peak_bytes;
 
 /* A record belongs to the current peak or profile if its era is not older than that one's. */
@@ -20,7 +24,7 @@ static THREAD_LOCAL struct {
 
 static void set_limit(struct thread *thread)
 {
-    thread->limit = tracks_peak ? 0 : thread->sample_at;
+    thread->limit = tracks_peak || !startup_done ? 0 : thread->sample_at;
 }
 
 void tracker_adopt(struct thread *thread)
@@ -73,24 +77,52 @@ static void record(struct thread *self, void *block, size_t size, bool sampled, 
     errno = saved;
 }
 
-void *tracker_alloc(void *block, size_t size)
+/* Not nanosleep, which would make malloc a point of cancellation. */
+static void nap(void)
+{
+    int saved = errno;
+    syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &(struct timespec){0, NS_PER_MS / 10}, NULL);
+    errno = saved;
+}
+
+void *tracker_alloc(void *block, size_t size, uintptr_t caller)
 {
     struct thread *self = thread_get();
     if (!block || self->muted)
         return block;
+    if (unlikely(!startup_done))
+        startup_early(caller);
+    for (store_relaxed(&self->counting, true); unlikely(held); self->counting = true) {
+        self->counting = false;
+        nap();
+    }
     unsigned what = load_relaxed(&recording);
     self->allocs++;
     self->bytes += size;
     /* Gaps have no memory, so dropping the samples that fall in a pause biases nothing. */
     bool due = self->bytes >= self->sample_at;
-    if (due) {
+    if (due)
         heap_draw(self);
-        set_limit(self);
-    }
+    set_limit(self);
     bool sampled = due && (what & RECORD_SAMPLES), in_peak = tracks_peak && (what & RECORD_PEAK);
     if (sampled || in_peak)
         record(self, block, size, sampled, in_peak);
+    atomic_store_explicit(&self->counting, false, memory_order_release);
     return block;
+}
+
+void tracker_hold(bool on)
+{
+    enum { MOST_NAPS = 500 };
+    held = on;
+    pid_t self = gettid();
+    for (struct thread *thread = thread_first(); thread && on; thread = thread->next) {
+        if (thread->owner == self)
+            continue;
+        __atomic_store_n(&thread->limit, 0, __ATOMIC_RELAXED);
+        for (int naps = 0; naps < MOST_NAPS && thread->counting; naps++)
+            nap();
+    }
 }
 
 void tracker_recount(size_t counted, void *block, size_t size)
@@ -105,7 +137,7 @@ void tracker_recount(size_t counted, void *block, size_t size)
     self->allocs--;
     self->bytes -= counted;
     tracker_adopt(self);
-    tracker_alloc(block, size);
+    tracker_alloc(block, size, 0);
 }
 
 bool tracker_free(void *block, struct live_block *record)
@@ -135,6 +167,7 @@ void tracker_restore(const struct live_block *record)
 
 void tracker_after_fork(void)
 {
+    held = false;
     live_bytes = peak_bytes = 0;
     if (tracks_peak || heap_rate)
         live_after_fork();
@@ -142,7 +175,7 @@ void tracker_after_fork(void)
         heap_after_fork();
 }
 
-static void adopt_all(void)
+void tracker_adopt_all(void)
 {
     for (struct thread *thread = thread_first(); thread; thread = thread->next)
         tracker_adopt(thread);
@@ -151,16 +184,13 @@ static void adopt_all(void)
 void tracker_track_peak(void)
 {
     tracks_peak = true;
-    adopt_all();
+    tracker_adopt_all();
 }
 
-const char *tracker_profile_heap(int64_t rate)
+void tracker_sample(int64_t rate)
 {
-    void *token = thread_mute();
-    const char *problem = heap_start(rate);
-    thread_unmute(token);
-    adopt_all();
-    return problem;
+    heap_start(rate);
+    tracker_adopt_all();
 }
 
 void tracker_record(unsigned what)

@@ -7,7 +7,7 @@
 #include "preload/thread.h"
 
 /* Counts the allocation if it succeeded, records it if need be, and returns the block. */
-void *tracker_alloc(void *block, size_t size);
+void *tracker_alloc(void *block, size_t size, uintptr_t caller);
 /* Replaces this thread's latest allocation, of `counted` bytes, with the one that it served. */
 void tracker_recount(size_t counted, void *block, size_t size);
 /* Drops the block's record, if it has one; `record`, which may be NULL, receives it. */
@@ -17,11 +17,15 @@ void tracker_restore(const struct live_block *record);
 
 /* Sets a slot's thresholds to suit what is being tracked. */
 void tracker_adopt(struct thread *thread);
+void tracker_adopt_all(void);
 void tracker_after_fork(void);
 
 /* Each must come before any other thread starts. */
 void tracker_track_peak(void);
-const char *tracker_profile_heap(int64_t rate);
+void tracker_sample(int64_t rate);
+
+/* While it is on, other threads wait in their next allocation. Call it muted. */
+void tracker_hold(bool on);
 
 enum { RECORD_PEAK = 1, RECORD_SAMPLES = 2 };
 /* Which of the two new allocations go into. Frees always count. */

@@ -149,9 +149,11 @@ static bool bind(void *library)
 {
 #define FIND(field, macro) (*(void **)&unw.field = dlsym(library, SYMBOL(macro)))
     __typeof__(unw_get_accessors) *get_accessors = dlsym(library, SYMBOL(unw_get_accessors));
-    __typeof__(unw_set_caching_policy) *set_caching = dlsym(library, SYMBOL(unw_set_caching_policy));
+    __typeof__(unw_set_caching_policy) *set_caching =
+        dlsym(library, SYMBOL(unw_set_caching_policy));
     unw_addr_space_t *space = dlsym(library, SYMBOL(unw_local_addr_space));
-    const struct redirect redirects[] = {{"pipe2", no_pipe}, {"dl_iterate_phdr", visit_object}, {0}};
+    const struct redirect redirects[] = {
+        {"pipe2", no_pipe}, {"dl_iterate_phdr", visit_object}, {0}};
     if (!get_accessors || !set_caching || !space || !FIND(init, unw_init_local) ||
         !FIND(step, unw_step) || !FIND(get_reg, unw_get_reg) ||
         !FIND(get_proc_info, unw_get_proc_info) || !FIND(is_signal_frame, unw_is_signal_frame) ||
@@ -170,7 +172,7 @@ const char *unwinder_load(void)
     static bool loaded;
     if (loaded)
         return NULL;
-    void *library = dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
+    void *library = dynamic_open("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
     if (!library)
         return "cannot load libunwind.so.8; install libunwind";
     uint64_t frame;

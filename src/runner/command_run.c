@@ -123,7 +123,10 @@ int command_run(char **argv)
 {
     struct options options = {.suite.count = 1, .list = ""};
     selection_init(&options.selection);
-    struct flag_group groups[] = {{flags, &options}, {selection_flags, &options.selection}, {profile_flags, &options.profiles}, {0}};
+    struct flag_group groups[] = {{flags, &options},
+                                  {selection_flags, &options.selection},
+                                  {profile_flags, &options.profiles},
+                                  {0}};
     struct arguments args = {0};
     int status;
     if (cli_parse(&help, groups, argv, &args, &status))

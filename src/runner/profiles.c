@@ -43,7 +43,8 @@ static int open_output(struct profile_output *output, enum dump_kind kind, const
                                                            : xstrdup(output->argument);
     if (profile_check_path(output->path, err) != 0)
         return -1;
-    output->profile = profile_new(kind, kind == DUMP_HEAP ? output->rate : NS_PER_SEC / output->rate);
+    output->profile =
+        profile_new(kind, kind == DUMP_HEAP ? output->rate : NS_PER_SEC / output->rate);
     return 0;
 }
 
@@ -52,7 +53,8 @@ int profiles_open(struct profiles *profiles, struct error *err)
     if (open_output(&profiles->heap, DUMP_HEAP, profiles->outputdir, err) != 0 ||
         open_output(&profiles->cpu, DUMP_CPU, profiles->outputdir, err) != 0)
         return -1;
-    if (profiles->heap.path && profiles->cpu.path && !strcmp(profiles->heap.path, profiles->cpu.path))
+    if (profiles->heap.path && profiles->cpu.path &&
+        !strcmp(profiles->heap.path, profiles->cpu.path))
         return error_set(err, "%s cannot hold both profiles; give each its own file",
                          profiles->heap.path);
     return 0;

@@ -7,7 +7,7 @@
 #include "runner/process.h"
 
 struct worker_options {
-    int64_t timeout_ns; /* for one call, less its sub-benchmarks; 0 for none */
+    int64_t timeout_ns;           /* for one call, less its sub-benchmarks; 0 for none */
     int64_t heap_rate, cpu_hertz; /* 0 for no profile */
     uint32_t metrics;
     bool benchmem, is_short;

@@ -43,10 +43,3 @@ size_t utf8_length(const char *text)
         at += utf8_decode(text + at, len - at, &rune);
     return count;
 }
-
-bool utf8_is_space(uint32_t rune)
-{
-    return rune == ' ' || (rune >= '\t' && rune <= '\r') || rune == 0x85 || rune == 0xA0 ||
-           rune == 0x1680 || (rune >= 0x2000 && rune <= 0x200A) || rune == 0x2028 ||
-           rune == 0x2029 || rune == 0x202F || rune == 0x205F || rune == 0x3000;
-}

@@ -14,6 +14,13 @@
 size_t utf8_decode(const char *text, size_t len, uint32_t *rune);
 void utf8_encode(struct buf *out, uint32_t rune);
 size_t utf8_length(const char *text);
-bool utf8_is_space(uint32_t rune);
+
+/* Inline, so that the shim can use it. */
+static inline bool utf8_is_space(uint32_t rune)
+{
+    return rune == ' ' || (rune >= '\t' && rune <= '\r') || rune == 0x85 || rune == 0xA0 ||
+           rune == 0x1680 || (rune >= 0x2000 && rune <= 0x200A) || rune == 0x2028 ||
+           rune == 0x2029 || rune == 0x202F || rune == 0x205F || rune == 0x3000;
+}
 
 #endif

@@ -60,7 +60,9 @@ static void start_profilers(const struct load *load, const char *shim_path)
     const char *problem = NULL;
     if (load->cpu_hertz && !shim) {
         /* Loaded this way it hooks nothing. */
+        setenv(CONTROL_VARIABLE, "1", 1);
         void *library = dlopen(shim_path, RTLD_NOW | RTLD_LOCAL);
+        unsetenv(CONTROL_VARIABLE);
         if (!library || !(shim = dlsym(library, CONTROL_SYMBOL)))
             load_failed("%s", dlerror());
     }

@@ -26,8 +26,8 @@ enum message_type {
     CMD_ENTER,             /* index, in the order of the ENTRY messages */
     CMD_CALL,              /* plan; the full name */
     CMD_DUMP,
-    CMD_LEAVE,             /* ok, for cbench_run to return */
-    MSG_ENTRY,             /* entry; name, NUL, source file, NUL, compiler */
+    CMD_LEAVE, /* ok, for cbench_run to return */
+    MSG_ENTRY, /* entry; name, NUL, source file, NUL, compiler */
     MSG_LOADED,
     MSG_LOAD_FAILED, /* the cause */
     MSG_SUB,         /* its own name, as the user wrote it */
@@ -50,8 +50,8 @@ enum metric {
 
 struct load {
     int64_t heap_rate, cpu_hertz; /* 0 for no profile */
-    uint32_t metrics; /* METRIC_BITs */
-    bool preloaded; /* the shim is */
+    uint32_t metrics;             /* METRIC_BITs */
+    bool preloaded;               /* the shim is */
     bool counting;
     bool is_short;
 };

@@ -1,0 +1,23 @@
+/* The libc functions, other than the allocator's, that the shim stands in front of. */
+#ifndef PRELOAD_NEXT_H
+#define PRELOAD_NEXT_H
+
+#include <dlfcn.h>
+#include <signal.h>
+#include <spawn.h>
+#include <unistd.h>
+
+#define NEXT_FUNCTIONS(X)                                                                          \
+    X(_exit)                                                                                       \
+    X(dlclose) X(sigaction) X(signal) X(sysv_signal) X(execve) X(execvpe) X(fexecve) X(execveat)   \
+        X(posix_spawn) X(posix_spawnp)
+
+#define NEXT_FIELD(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses) */
+struct next_functions {
+    NEXT_FUNCTIONS(NEXT_FIELD)
+};
+
+/* Start-up calls it, so that afterwards it is safe in a signal handler or a vfork child. */
+const struct next_functions *next(void);
+
+#endif

@@ -1,0 +1,24 @@
+/* Writing from inside someone else's process: never to a descriptor that has become the program's,
+ * and never raising a signal. Async-signal-safe. */
+#ifndef PRELOAD_OUTPUT_H
+#define PRELOAD_OUTPUT_H
+
+#include "preload/shim.h"
+
+/* Notes which file stderr is. With `keep`, holds a copy, for programs that close it. */
+void output_start(bool keep);
+/* A child lets go of the copy, which would keep a pipe open behind a daemon's back. */
+void output_after_fork(void);
+/* A descriptor for the stderr that the process began with, or -1. */
+int output_stderr(void);
+
+/* Each returns 0, or an errno value. */
+int output_write(int fd, const void *bytes, size_t len);
+int output_append(const char *path, const void *bytes, size_t len);
+
+/* One line on stderr, from strings; NULL ends them. */
+void output_warn(const char *first, ...) __attribute__((sentinel));
+/* The text for an errno value. */
+const char *output_cause(int number);
+
+#endif

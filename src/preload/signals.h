@@ -1,0 +1,10 @@
+/* The shim's signal handlers stand in for the default action, and the program sees SIG_DFL in their
+ * place: Python, for one, installs its own handler only over that. A handler that the program
+ * installs always wins. */
+#ifndef PRELOAD_SIGNALS_H
+#define PRELOAD_SIGNALS_H
+
+/* At start-up, after the CPU profiler is loaded. */
+void signals_start(void);
+
+#endif

@@ -1,0 +1,149 @@
+/* Start-up, fork, unloading, and the public interface. */
+#include "preload/startup.h"
+
+#include "preload/cpu.h"
+#include "preload/dynamic.h"
+#include "preload/exits.h"
+#include "preload/heap.h"
+#include "preload/helper.h"
+#include "preload/next.h"
+#include "preload/operators.h"
+#include "preload/output.h"
+#include "preload/report.h"
+#include "preload/settings.h"
+#include "preload/signals.h"
+#include "preload/stack.h"
+#include "preload/tracker.h"
+#include "preload/unwinder.h"
+#include "preload/usage.h"
+
+#include <benchalloc.h>
+#include <errno.h>
+#include <pthread.h>
+
+bool startup_done;
+
+static void configure(void)
+{
+    static bool configured;
+    if (configured)
+        return;
+    configured = true;
+    dynamic_start();
+    usage_survey();
+    settings_read();
+    usage_restart();
+    if (usage_flags() & USAGE_BLIND)
+        return;
+    const char *problem = settings.heap_rate && !settings.ledger_dir ? helper_find() : NULL;
+    if (problem)
+        output_warn("no heap profile: ", problem, NULL);
+    else if (settings.heap_rate)
+        tracker_sample(settings.heap_rate);
+    if (settings.tracks_peak)
+        tracker_track_peak();
+    if (settings.reports)
+        tracker_record(RECORD_PEAK | RECORD_SAMPLES);
+}
+
+static void load_unwinder(void)
+{
+    const char *problem = heap_rate ? stack_prepare() : NULL;
+    if (problem)
+        output_warn("the heap profile will have no stacks: ", problem, NULL);
+    startup_done = true;
+    tracker_adopt_all();
+}
+
+void startup_early(uintptr_t caller)
+{
+    /* No environment yet means that libc itself has not started. */
+    if (!environ || gettid() != getpid())
+        return;
+    int saved = errno;
+    void *token = thread_mute();
+    configure();
+    /* The loader cannot be entered again from its own allocations. */
+    if (!heap_rate || !dynamic_in_loader(caller))
+        load_unwinder();
+    thread_unmute(token);
+    errno = saved;
+}
+
+static void before_fork(void)
+{
+    cpu_before_fork();
+    unwinder_before_fork();
+}
+
+static void in_parent(void)
+{
+    unwinder_after_fork(false);
+    cpu_after_fork(false);
+}
+
+static void in_child(void)
+{
+    int saved = errno;
+    unwinder_after_fork(true);
+    stack_after_fork();
+    thread_after_fork();
+    tracker_after_fork();
+    cpu_after_fork(true);
+    output_after_fork();
+    settings.reports &= settings.children;
+    if (settings.reports)
+        report_begin(LEDGER_FORKED);
+    else
+        tracker_record(0);
+    errno = saved;
+}
+
+__attribute__((constructor)) static void start(void)
+{
+    int saved = errno;
+    void *token = thread_mute();
+    next();
+    configure();
+    if (!startup_done)
+        load_unwinder();
+    pthread_atfork(before_fork, in_parent, in_child);
+    const char *problem = settings.cpu_hertz ? cpu_load(settings.cpu_hertz) : NULL;
+    if (problem)
+        output_warn(settings.command, " is left out of the CPU profile: ", problem, NULL);
+    if (settings.reports) {
+        settings_bequeath();
+        exits_start();
+        signals_start();
+        report_begin(LEDGER_STARTED);
+    }
+    thread_unmute(token);
+    errno = saved;
+}
+
+EXPORT int dlclose(void *handle)
+{
+    void *token = thread_mute();
+    cpu_collect();
+    thread_unmute(token);
+    stack_before_unload();
+    int status = next()->dlclose(handle);
+    stack_after_unload();
+    operators_forget();
+    return status;
+}
+
+static bool read_counts(struct benchalloc_counts *counts)
+{
+    struct control_counts totals;
+    bool exact = thread_totals(&totals) && !(usage_flags() & USAGE_BLIND);
+    *counts = (struct benchalloc_counts){totals.allocs, totals.bytes, totals.frees};
+    return exact;
+}
+
+static bool snapshot(const char *path)
+{
+    return report_snapshot(path, true);
+}
+
+EXPORT const struct benchalloc_api_ benchalloc_api_1 = {read_counts, snapshot};
