@@ -1,133 +1,142 @@
 #include "runner/binding.h"
 
 #include "runner/cli.h"
-#include "runner/inspect.h"
+#include "runner/countable.h"
+#include "runner/linkage.h"
 #include "runner/paths.h"
-#include "runner/process.h"
 
-#include <dlfcn.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <gnu/lib-names.h>
 #include <string.h>
-#include <sys/auxv.h>
-#include <unistd.h>
 
-static bool libc_defines(const char *name)
+/* Its symbol table, and not dlsym, which misses old names such as `step` that still bind. */
+static bool libc_defines(const struct linkage *linkage, const char *name)
 {
-    static void *libc;
-    if (!libc)
-        libc = dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD);
-    return libc && dlsym(libc, name);
+    for (size_t i = 0; i < linkage->files.len; i++)
+        if (!strcmp(basename(linkage->files.at[i].path), LIBC_SO))
+            return inspection_exports(&linkage->files.at[i].elf, name);
+    return false;
 }
 
-static bool starts_with_any(const char *text, const char *const *prefixes)
+static bool has_sanitizer(const struct linkage *linkage)
 {
-    for (; *prefixes; prefixes++)
-        if (!strncmp(text, *prefixes, strlen(*prefixes)))
+    for (size_t i = 0; i < linkage->files.len; i++)
+        if (linkage->files.at[i].is_sanitizer)
             return true;
     return false;
 }
 
-static bool is_system_runtime(const char *name)
+/* An allocator is preloaded wherever it stands: its thread-local storage may not fit later. */
+static bool must_be_preloaded(const struct dependency *file, const struct linkage *linkage)
 {
-    return starts_with_any(basename(name),
-                           (const char *const[]){"libc.so.", "libm.so.", "libgcc_s.so.",
-                                                 "libstdc++.so.", "libc++.so.", "libc++abi.so.",
-                                                 "libpthread.so.", "libdl.so.", "ld-linux", NULL});
+    if (file->is_runtime)
+        return false;
+    if (file->behind_libc)
+        return inspection_exports(&file->elf, "malloc");
+    for (size_t i = 0; i < file->elf.exports.keys.len; i++)
+        if (libc_defines(linkage, file->elf.exports.keys.at[i].data))
+            return true;
+    return false;
 }
 
-static bool is_sanitizer(const char *name)
+/* All or none: one preloaded file would bring in its own dependencies, from the system's folders
+ * rather than the library's rpath, and they would come before the rest in symbol lookup. */
+static bool preloads_dependencies(const struct linkage *linkage)
 {
-    return starts_with_any(basename(name), (const char *const[]){"libasan.", "libtsan.", "liblsan.",
-                                                                 "libclang_rt.", NULL});
+    const char *user = getenv("LD_PRELOAD");
+    bool wanted = user && *user;
+    for (size_t i = 0; i < linkage->files.len && !wanted; i++)
+        wanted = must_be_preloaded(&linkage->files.at[i], linkage);
+    return wanted;
 }
 
-/* The loader's own list of where each dependency is, as `ldd` prints it. It runs none of them. */
-static void list_dependencies(const char *path, struct buf *listing)
+/* Whether a dependency defines or uses a name that, in a program, would be the library's. */
+static bool shares_a_name(const struct inspection *library, const struct linkage *linkage)
 {
-    Dl_info loader;
-    struct process process;
-    struct error unused;
-    int ends[2];
-    if (!dladdr((void *)getauxval(AT_BASE), &loader) || pipe2(ends, O_CLOEXEC) != 0)
-        return;
-    struct process_spec spec = {.argv = (char *[]){(char *)loader.dli_fname, (char *)path, NULL},
-                                .output_fd = ends[1],
-                                .channel_fd = -1};
-    VEC_PUSH(spec.env, xstrdup("LD_TRACE_LOADED_OBJECTS=1"));
-    VEC_PUSH(spec.env, xstrdup("LD_PRELOAD"));
-    int status = process_start(&process, &spec, &unused);
-    close(ends[1]);
-    if (status == 0) {
-        buf_read_fd(listing, ends[0]);
-        process_reap(&process);
-    }
-    close(ends[0]);
-    strings_free(&spec.env);
-}
-
-/* Lines are "\tname => path (0x...)" or "\tpath (0x...)". */
-static strings find_dependencies(const char *path, const struct inspection *library)
-{
-    strings paths = {0};
-    struct buf listing = {0};
-    for (size_t i = 0; i < library->needed.len && !listing.data; i++)
-        if (!is_system_runtime(library->needed.at[i]))
-            list_dependencies(path, &listing);
-    for (char *rest = listing.data, *line; (line = strsep(&rest, "\n"));) {
-        char *arrow = strstr(line, " => "), *address = strrchr(line, '(');
-        char *file = arrow ? arrow + 4 : line + strspn(line, "\t");
-        if (address && address > file && strchr(file, '/') && !is_system_runtime(file))
-            VEC_PUSH(paths, xstrndup(file, (size_t)(address - 1 - file)));
-    }
-    buf_free(&listing);
-    return paths;
-}
-
-static bool libc_would_displace(const struct inspection *dependency,
-                                const struct inspection *library)
-{
-    if (inspection_exports(dependency, "malloc") || inspection_exports(dependency, "_Znwm"))
+    /* Every file that includes cbench.h has this list, and the benchmarks join the first one. */
+    if (linkage_find(linkage, "cbench_entries_"))
         return true;
-    for (size_t i = 0; i < library->imports.keys.len; i++) {
-        const char *name = library->imports.keys.at[i].data;
-        if (inspection_exports(dependency, name) && libc_defines(name))
-            return true;
+    for (size_t i = 0; i < library->strong.keys.len; i++) {
+        const char *name = library->strong.keys.at[i].data;
+        if (libc_defines(linkage, name))
+            continue;
+        for (size_t j = 0; j < linkage->files.len; j++)
+            if (inspection_exports(&linkage->files.at[j].elf, name) ||
+                inspection_imports(&linkage->files.at[j].elf, name))
+                return true;
     }
     return false;
 }
 
-static void plan_dependencies(const char *path, const char *shown, const struct inspection *library,
-                              struct binding *out)
+/* The library itself is preloaded only when it must be, since its constructors then run before the
+ * worker can report on them. A sanitizer insists on coming first. */
+static void plan_preloads(const char *path, const struct inspection *library,
+                          const struct linkage *linkage, struct binding *out)
 {
-    strings paths = find_dependencies(path, library);
-    for (size_t i = 0; i < paths.len; i++) {
-        struct inspection dependency;
-        struct error unused; /* loading the library will tell */
-        if (inspect_file(paths.at[i], &dependency, &unused) == 0 &&
-            libc_would_displace(&dependency, library))
-            VEC_PUSH(out->preload, paths_preloadable(paths.at[i]));
-        if (is_sanitizer(paths.at[i]) && dependency.has_malloc) {
-            out->countable = false;
-            cli_warn("%s is built with a sanitizer: its times mean little, and its allocations "
-                     "cannot be counted",
-                     shown);
-        }
-        inspection_free(&dependency);
+    /* Its own malloc must also serve libc and libstdc++, which hand it blocks to free. */
+    bool allocator = inspection_exports(library, "malloc") && inspection_exports(library, "free");
+    if (!linkage->complete || !(allocator || preloads_dependencies(linkage)))
+        return;
+    bool itself = allocator || shares_a_name(library, linkage);
+    out->own_allocator = itself && !has_sanitizer(linkage);
+    if (out->own_allocator)
+        VEC_PUSH(out->preload, paths_preloadable(path));
+    for (size_t i = 0; i < linkage->files.len; i++) {
+        VEC_PUSH(out->preload, paths_preloadable(linkage->files.at[i].path));
+        if (itself && linkage->files.at[i].is_sanitizer)
+            VEC_PUSH(out->preload, paths_preloadable(path));
     }
-    strings_free(&paths);
 }
 
-static int check_own_calls(const char *shown, const struct inspection *library, bool preloaded,
-                           struct error *err)
+/* Preloading the library would cure these too, but then the worker would call its `read`. */
+static int check_libc_names(const struct inspection *library, const struct linkage *linkage,
+                            struct error *err)
 {
-    for (size_t i = 0; i < library->own_plt_calls.len && !preloaded; i++)
-        if (libc_defines(library->own_plt_calls.at[i]))
+    for (size_t i = 0; i < library->own_functions.len; i++)
+        if (libc_defines(linkage, library->own_functions.at[i]))
             return error_set(err,
                              "libc's %s would be measured in place of the library's own; "
                              "link with -Wl,-Bsymbolic-functions",
-                             library->own_plt_calls.at[i]);
+                             library->own_functions.at[i]);
+    for (size_t i = 0; i < library->own_variables.len; i++)
+        if (libc_defines(linkage, library->own_variables.at[i]))
+            return error_set(err,
+                             "libc's %s would be used in place of the library's own variable; "
+                             "make it static, or link with -Wl,-Bsymbolic",
+                             library->own_variables.at[i]);
+    return 0;
+}
+
+static bool is_new_or_delete(const char *name)
+{
+    return !strncmp(name, "_Znwm", 5) || !strncmp(name, "_Znam", 5) ||
+           !strncmp(name, "_ZdlPv", 6) || !strncmp(name, "_ZdaPv", 6);
+}
+
+/* The shim's hooks would satisfy the loader, and then have nothing to call. */
+static int check_runtimes(const struct inspection *library, const struct linkage *linkage,
+                          struct error *err)
+{
+    for (size_t i = 0; i < library->imports.keys.len; i++) {
+        const char *name = library->imports.keys.at[i].data;
+        if (is_new_or_delete(name) && !linkage_find(linkage, "_Znwm") &&
+            !linkage_find(linkage, name))
+            return error_set(err, "undefined symbol: %s; link with c++, not cc", name);
+        if (!strcmp(name, "__asan_init") && !linkage_find(linkage, name))
+            return error_set(err, "built with AddressSanitizer but not linked to it; link with "
+                                  "-fsanitize=address, and with -shared-libasan under clang");
+    }
+    return 0;
+}
+
+static int plan(const char *path, const char *shown, const struct inspection *library,
+                const struct linkage *linkage, struct binding *out, struct error *err)
+{
+    plan_preloads(path, library, linkage, out);
+    if (linkage->complete && check_runtimes(library, linkage, err) != 0)
+        return -1;
+    if (linkage->complete && !out->own_allocator && check_libc_names(library, linkage, err) != 0)
+        return -1;
+    out->countable = countable_check(shown, library, linkage);
     if (library->plt_sample)
         cli_warn("%s calls its own functions (%s, for one) through the PLT, which is slower than "
                  "in a program; build with -fno-semantic-interposition -Wl,-Bsymbolic-functions",
@@ -135,41 +144,18 @@ static int check_own_calls(const char *shown, const struct inspection *library, 
     return 0;
 }
 
-static int plan(const char *path, const char *shown, const struct inspection *library,
-                struct binding *out, struct error *err)
-{
-    if (!library->is_library)
-        return error_set(err, "not a shared library; build one with `cc -shared -fPIC`, or time a "
-                              "program with `cbench exec`");
-    out->countable = !library->has_malloc;
-    if (library->has_malloc)
-        cli_warn("%s has its own malloc, so its allocations cannot be counted; link the allocator "
-                 "as a shared library to count them",
-                 shown);
-    else if (library->has_new)
-        cli_warn("%s has its own operator new; only what that takes from malloc is counted", shown);
-    plan_dependencies(path, shown, library, out);
-
-    /* Its own allocator must also serve libc and libstdc++, which hand it blocks to free. */
-    const char *user = getenv("LD_PRELOAD");
-    bool rivals = out->preload.len || (user && *user);
-    bool first = (inspection_exports(library, "malloc") && inspection_exports(library, "free")) ||
-                 (inspection_exports(library, "_Znwm") && rivals);
-    if (first) {
-        VEC_PUSH(out->preload, NULL);
-        memmove(out->preload.at + 1, out->preload.at, (out->preload.len - 1) * sizeof(char *));
-        out->preload.at[0] = paths_preloadable(path);
-    }
-    out->own_allocator = first;
-    return check_own_calls(shown, library, first, err);
-}
-
 int binding_plan(const char *path, const char *shown, struct binding *out, struct error *err)
 {
     struct inspection library;
     int status = inspect_file(path, &library, err);
-    if (status == 0)
-        status = plan(path, shown, &library, out, err);
+    if (status == 0 && !library.is_library)
+        status = error_set(err, "not a shared library; build one with `cc -shared -fPIC`, or time "
+                                "a program with `cbench exec`");
+    if (status == 0) {
+        struct linkage linkage = linkage_read(path);
+        status = plan(path, shown, &library, &linkage, out, err);
+        linkage_free(&linkage);
+    }
     inspection_free(&library);
     return status;
 }

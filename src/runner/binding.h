@@ -1,8 +1,8 @@
 /* Makes a library bind as the same code would in a program.
  *
  * A loaded library comes after libc in symbol lookup, so libc would silently stand in for an
- * allocator that it links, or for any function of the same name. What would be displaced is
- * preloaded instead; where that cannot work, the library is refused. */
+ * allocator that it links, or for any function of the same name. Where that would happen, its
+ * dependencies are preloaded in a program's order; where that cannot help, it is refused. */
 #ifndef RUNNER_BINDING_H
 #define RUNNER_BINDING_H
 
@@ -14,8 +14,8 @@
 struct binding {
     strings preload; /* fit for LD_PRELOAD, in order */
     bool countable;  /* the shim would see all of its allocations */
-    bool
-        own_allocator; /* the library itself heads that list, and goes before the user's preloads */
+    /* The library itself heads that list, and goes before the user's preloads. */
+    bool own_allocator;
 };
 
 /* `path` is absolute. Warns, under the name `shown`, of what would distort the figures. */

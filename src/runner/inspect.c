@@ -34,6 +34,24 @@ static bool defines_function(const GElf_Sym *symbol)
     return symbol->st_shndx != SHN_UNDEF && (type == STT_FUNC || type == STT_GNU_IFUNC);
 }
 
+/* Absolute objects are the names of symbol versions. */
+static bool defines_variable(const GElf_Sym *symbol)
+{
+    int type = GELF_ST_TYPE(symbol->st_info);
+    return symbol->st_shndx != SHN_UNDEF && symbol->st_shndx != SHN_ABS &&
+           (type == STT_OBJECT || type == STT_TLS);
+}
+
+static void add_export(const GElf_Sym *symbol, const char *name, struct inspection *out)
+{
+    /* Some linkers export these two from every file, and nothing looks them up. */
+    if (!strcmp(name, "_init") || !strcmp(name, "_fini"))
+        return;
+    intern_add_str(&out->exports, name);
+    if (GELF_ST_BIND(symbol->st_info) == STB_GLOBAL)
+        intern_add_str(&out->strong, name);
+}
+
 static void read_symbols(const struct section *table, struct inspection *out)
 {
     GElf_Sym symbol;
@@ -42,13 +60,26 @@ static void read_symbols(const struct section *table, struct inspection *out)
         const char *name = string_in(table, symbol.st_name);
         if (dynamic && symbol.st_shndx == SHN_UNDEF)
             intern_add_str(&out->imports, name);
+        if (dynamic && (defines_function(&symbol) || defines_variable(&symbol)))
+            add_export(&symbol, name, out);
         if (!defines_function(&symbol))
             continue;
-        if (dynamic)
-            intern_add_str(&out->exports, name);
         out->has_malloc |= !strcmp(name, "malloc");
         out->has_new |= !strcmp(name, "_Znwm");
+        out->has_cxx_runtime |= !strcmp(name, "_ZSt15get_new_handlerv");
     }
+}
+
+/* Stripping or a prefix hides the name of a linked-in allocator, but not its messages. */
+static bool holds_allocator(const Elf_Data *constants)
+{
+    /* Not in .rodata, or cbench would find them in itself. */
+    static char messages[][40] __attribute__((section(".data"))) = {
+        "<jemalloc>: Malformed conf string", "mimalloc: warning: ", "tcmalloc: allocation failed"};
+    for (size_t i = 0; i < COUNT_OF(messages) && constants->d_buf; i++)
+        if (memmem(constants->d_buf, constants->d_size, messages[i], strlen(messages[i])))
+            return true;
+    return false;
 }
 
 static void read_relocations(const struct section *table, struct inspection *out)
@@ -60,11 +91,14 @@ static void read_relocations(const struct section *table, struct inspection *out
         symbols.header.sh_type != SHT_DYNSYM)
         return;
     for (int i = 0; gelf_getrela(table->data, i, &relocation); i++) {
-        if (!gelf_getsym(symbols.data, (int)GELF_R_SYM(relocation.r_info), &symbol) ||
-            !defines_function(&symbol))
+        if (!gelf_getsym(symbols.data, (int)GELF_R_SYM(relocation.r_info), &symbol))
+            continue;
+        if (defines_variable(&symbol))
+            VEC_PUSH(out->own_variables, xstrdup(string_in(&symbols, symbol.st_name)));
+        if (!defines_function(&symbol))
             continue;
         char *name = xstrdup(string_in(&symbols, symbol.st_name));
-        VEC_PUSH(out->own_plt_calls, name);
+        VEC_PUSH(out->own_functions, name);
         /* Only the PLT's relocations name the section that they apply to. */
         if (table->header.sh_info && (!out->plt_sample || GELF_ST_BIND(symbol.st_info) != STB_WEAK))
             out->plt_sample = name;
@@ -92,6 +126,7 @@ static void read_sections(Elf *elf, struct inspection *out)
             continue;
         const char *name = elf_strptr(elf, names, section.header.sh_name);
         out->is_go |= name && !strcmp(name, ".go.buildinfo");
+        out->has_malloc |= name && !strcmp(name, ".rodata") && holds_allocator(section.data);
         if (section.header.sh_type == SHT_DYNSYM || section.header.sh_type == SHT_SYMTAB)
             read_symbols(&section, out);
         else if (section.header.sh_type == SHT_RELA)
@@ -144,16 +179,23 @@ int inspect_file(const char *path, struct inspection *out, struct error *err)
     return status;
 }
 
-bool inspection_exports(const struct inspection *inspection, const char *function)
+bool inspection_exports(const struct inspection *inspection, const char *name)
 {
-    return intern_find_str(&inspection->exports, function) != INTERN_NONE;
+    return intern_find_str(&inspection->exports, name) != INTERN_NONE;
+}
+
+bool inspection_imports(const struct inspection *inspection, const char *name)
+{
+    return intern_find_str(&inspection->imports, name) != INTERN_NONE;
 }
 
 void inspection_free(struct inspection *inspection)
 {
     intern_free(&inspection->exports);
+    intern_free(&inspection->strong);
     intern_free(&inspection->imports);
     strings_free(&inspection->needed);
-    strings_free(&inspection->own_plt_calls);
+    strings_free(&inspection->own_functions);
+    strings_free(&inspection->own_variables);
     free(inspection->interpreter);
 }

@@ -8,22 +8,26 @@
 #include <stdbool.h>
 
 struct inspection {
-    struct intern exports; /* functions */
+    struct intern exports; /* functions and variables, of every version */
+    struct intern strong;  /* the exports that are not weak, as inline functions are */
     struct intern imports;
     strings needed;
-    strings own_plt_calls;  /* its own functions that it reaches through symbol lookup */
-    const char *plt_sample; /* one of those that it calls through the PLT, or NULL */
+    strings own_functions;  /* those that it reaches through symbol lookup */
+    strings own_variables;  /* likewise */
+    const char *plt_sample; /* an own function that it calls through the PLT, or NULL */
     char *interpreter;      /* the dynamic loader that a program asks for, or NULL */
     bool is_library;
     bool is_go;
-    bool has_malloc; /* defines it, exported or not */
+    bool has_malloc; /* defines it, exported or not, or holds a well-known allocator */
     bool has_new;
+    bool has_cxx_runtime; /* holds libstdc++ or libc++abi, whose new calls malloc */
 };
 
 /* Fails for anything but an ELF file for this machine. Free the inspection either way. */
 int inspect_file(const char *path, struct inspection *out, struct error *err);
 void inspection_free(struct inspection *inspection);
 
-bool inspection_exports(const struct inspection *inspection, const char *function);
+bool inspection_exports(const struct inspection *inspection, const char *name);
+bool inspection_imports(const struct inspection *inspection, const char *name);
 
 #endif
