@@ -7,6 +7,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 _Static_assert(sizeof(size_t) == 8, "the mangled names below are those of 64-bit targets");
 
@@ -20,32 +21,47 @@ struct next {
     void *_Atomic any;
 };
 
-#define NEW_FORMS(X) X(_Znwm) X(_Znam) X(_ZnwmRKSt9nothrow_t) X(_ZnamRKSt9nothrow_t)
-#define ALIGNED_NEW_FORMS(X)                                                                       \
-    X(_ZnwmSt11align_val_t)                                                                        \
-    X(_ZnamSt11align_val_t) X(_ZnwmSt11align_val_tRKSt9nothrow_t)                                  \
-        X(_ZnamSt11align_val_tRKSt9nothrow_t)
-#define DELETE_FORMS(X)                                                                            \
-    X(_ZdlPv)                                                                                      \
-    X(_ZdaPv) X(_ZdlPvm) X(_ZdaPvm) X(_ZdlPvRKSt9nothrow_t) X(_ZdaPvRKSt9nothrow_t)                \
-        X(_ZdlPvSt11align_val_t) X(_ZdaPvSt11align_val_t) X(_ZdlPvmSt11align_val_t)                \
-            X(_ZdaPvmSt11align_val_t) X(_ZdlPvSt11align_val_tRKSt9nothrow_t)                       \
-                X(_ZdaPvSt11align_val_tRKSt9nothrow_t)
+/* clang-format off */
+#define NEW_FORMS(X) \
+    X(_Znwm) X(_Znam) \
+    X(_ZnwmRKSt9nothrow_t) X(_ZnamRKSt9nothrow_t)
+#define ALIGNED_NEW_FORMS(X) \
+    X(_ZnwmSt11align_val_t) X(_ZnamSt11align_val_t) \
+    X(_ZnwmSt11align_val_tRKSt9nothrow_t) X(_ZnamSt11align_val_tRKSt9nothrow_t)
+#define DELETE_FORMS(X) \
+    X(_ZdlPv) X(_ZdaPv) \
+    X(_ZdlPvm) X(_ZdaPvm) \
+    X(_ZdlPvRKSt9nothrow_t) X(_ZdaPvRKSt9nothrow_t) \
+    X(_ZdlPvSt11align_val_t) X(_ZdaPvSt11align_val_t) \
+    X(_ZdlPvmSt11align_val_t) X(_ZdaPvmSt11align_val_t) \
+    X(_ZdlPvSt11align_val_tRKSt9nothrow_t) X(_ZdaPvSt11align_val_tRKSt9nothrow_t)
+/* clang-format on */
 
 #define INDEX(name) FORM##name,
 enum { NEW_FORMS(INDEX) ALIGNED_NEW_FORMS(INDEX) DELETE_FORMS(INDEX) FORM_COUNT };
 static struct next next[FORM_COUNT];
+
+/* Without the shim, the caller would have failed to load. */
+static COLD _Noreturn void die_undefined(void)
+{
+    static const char text[] = "libbenchalloc.so: operator new or delete is undefined; "
+                               "link with c++, not cc\n";
+    ssize_t written = write(STDERR_FILENO, text, sizeof text - 1);
+    (void)written;
+    abort();
+}
 
 static COLD void *resolve(struct next *form, const char *name)
 {
     const char *file = "";
     void *fn = dynamic_find_next(name, &file);
     if (!fn)
-        abort(); /* without the shim, the caller would not have loaded */
+        die_undefined();
     if (strstr(file, "/libstdc++.so") || strstr(file, "/libc++.so") ||
         strstr(file, "/libc++abi.so"))
         form->standard = fn;
-    return form->any = fn;
+    form->any = fn;
+    return fn;
 }
 
 void operators_forget(void)
@@ -76,6 +92,7 @@ static void counted_delete(void *block, uintptr_t a, uintptr_t b, struct next *f
 }
 
 /* The standard new asks malloc for another size when it is given 0, or an alignment. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): these are definitions */
 #define NEW(name)                                                                                  \
     EXPORT void *name(size_t size, uintptr_t a, uintptr_t b)                                       \
     {                                                                                              \
@@ -98,6 +115,7 @@ static void counted_delete(void *block, uintptr_t a, uintptr_t b, struct next *f
         else                                                                                       \
             counted_delete(block, a, b, &next[FORM##name], #name);                                 \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 NEW_FORMS(NEW)
 ALIGNED_NEW_FORMS(ALIGNED_NEW)

@@ -124,7 +124,7 @@ static void *first_valloc(size_t size)
 
 static void *first_pvalloc(size_t size)
 {
-    return resolve() ? real.pvalloc(size) : pool_alloc(PAGE, size);
+    return resolve() ? real.pvalloc(size) : pool_alloc(PAGE, size | (PAGE - 1));
 }
 
 static char *first_strndup(const char *text, size_t most)
