@@ -206,7 +206,7 @@ def test_benchmem_false_keeps_the_allocator(allocator, how):
 
 
 def exports(path):
-    listing = run(need("nm"), "-D", "--defined-only", path).stdout
+    listing = run(need("nm"), "-D", "--defined-only", "--extern-only", path).stdout
     return {line.split()[-1] for line in listing.splitlines()}
 
 
