@@ -30,12 +30,11 @@ static const struct flag flags[] = {
     {0},
 };
 
-static const struct command_help help = {
-    .name = "cbench",
-    .intro = "usage: cbench LIBRARY.so... [flags]\n"
-             "Runs the benchmarks in shared libraries, and prints Go's benchmark format.\n"
-             "Example: cbench libdecode_bench.so -bench Varints -count 6 | tee new.txt\n",
-};
+#define INTRO                                                                                      \
+    "usage: cbench LIBRARY.so... [flags]\n"                                                        \
+    "       cbench COMMAND [arguments]\n"                                                          \
+    "Runs the benchmarks in shared libraries, and prints Go's benchmark format.\n"                 \
+    "Example: cbench libdecode_bench.so -bench Varints -count 6 | tee new.txt\n"
 
 typedef VEC(struct library) libraries;
 
@@ -81,7 +80,8 @@ static bool run_suite(struct options *options, const libraries *opened)
     return profiles_write(&options->profiles) && ok;
 }
 
-static int run(struct options *options, const struct arguments *args)
+static int run(const struct command_help *help, struct options *options,
+               const struct arguments *args)
 {
     struct error err;
     struct regex *listed = NULL;
@@ -90,10 +90,10 @@ static int run(struct options *options, const struct arguments *args)
         return EXIT_FINE;
     }
     if (!args->plain.len)
-        return cli_usage_error(&help, "no benchmark library is named");
+        return cli_usage_error(help, "no benchmark library is named");
     if (selection_prepare(&options->selection, &err) != 0 ||
         (*options->list && !(listed = regex_compile(options->list, &err))))
-        return cli_usage_error(&help, err.text);
+        return cli_usage_error(help, err.text);
 
     if (!listed && profiles_open(&options->profiles, &err) != 0) {
         cli_error("%s", err.text);
@@ -119,8 +119,10 @@ static int run(struct options *options, const struct arguments *args)
     return ok ? EXIT_FINE : EXIT_FAILED;
 }
 
-int command_run(char **argv)
+int command_run(char **argv, const char *command_list)
 {
+    char *intro = xformat(INTRO "\nCommands:\n%s\nFlags:", command_list);
+    struct command_help help = {.name = "cbench", .intro = intro};
     struct options options = {.suite.count = 1, .list = ""};
     selection_init(&options.selection);
     struct flag_group groups[] = {{flags, &options},
@@ -130,9 +132,10 @@ int command_run(char **argv)
     struct arguments args = {0};
     int status;
     if (cli_parse(&help, groups, argv, &args, &status))
-        status = run(&options, &args);
+        status = run(&help, &options, &args);
     profiles_free(&options.profiles);
     selection_free(&options.selection);
     free(args.plain.at);
+    free(intro);
     return status;
 }

@@ -1,7 +1,10 @@
-/* The commands. Each takes the arguments after its name and returns an exit status. */
+/* The commands. Each takes the arguments after its name, answers -h, and returns an exit status. */
 #ifndef RUNNER_COMMANDS_H
 #define RUNNER_COMMANDS_H
 
-int command_run(char **argv);
+/* The one without a name. Its help is cbench's own, and shows `command_list`. */
+int command_run(char **argv, const char *command_list);
+
+int command_exec(char **argv);
 
 #endif
