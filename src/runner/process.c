@@ -1,6 +1,7 @@
 #include "runner/process.h"
 
 #include "runner/cli.h"
+#include "runner/orphans.h"
 #include "util/clock.h"
 #include "util/io.h"
 
@@ -101,6 +102,8 @@ enum process_event process_wait(struct process *process, int fd, int64_t deadlin
     for (;;) {
         if (cli_interrupted())
             return PROCESS_INTERRUPTED;
+        if (process->orphans)
+            orphans_collect(process->orphans, process->pid);
         bool exited = has_exited(process->pid);
         int64_t left = exited ? 0 : deadline ? deadline - clock_now() : TICK_NS;
         if (left <= 0 && fd < 0)

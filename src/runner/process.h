@@ -20,6 +20,7 @@ struct process {
     pid_t pid; /* 0 once it is reaped */
     int status;
     struct rusage usage;
+    struct orphans *orphans; /* if set, waiting collects them as they exit */
 };
 
 int process_start(struct process *process, const struct process_spec *spec, struct error *err);

@@ -1,5 +1,6 @@
 #include "runner/profiles.h"
 
+#include "pprof/dump_reader.h"
 #include "preload/control.h"
 #include "runner/cli.h"
 #include "util/clock.h"
@@ -86,6 +87,40 @@ void profiles_add(struct profiles *profiles, const struct buf *dumps, const char
         if (both[i] &&
             profile_add_dumps(both[i], dumps->data, dumps->len, "benchmark", name, &err) != 0)
             cli_warn("%s: samples are missing from the profile: %s", name, err.text);
+}
+
+int64_t profiles_cpu_in(const struct buf *dumps)
+{
+    struct parsed_dump dump;
+    struct error unused; /* profiles_add warns of it */
+    double ns = 0;
+    for (size_t done = 0; done < dumps->len;) {
+        if (dump_parse(&dump, dumps->data + done, dumps->len - done, &unused) != 0)
+            break;
+        for (size_t i = 0; dump.begin.kind == DUMP_CPU && i < dump.stacks.len; i++)
+            ns += dump.stacks.at[i].head.values[1];
+        done += dump.size;
+        dump_free(&dump);
+    }
+    return (int64_t)ns;
+}
+
+static void add_record(struct buf *dump, enum dump_type type, const void *body, uint32_t size)
+{
+    buf_add(dump, &(struct dump_record){type, size}, sizeof(struct dump_record));
+    buf_add(dump, body, size);
+}
+
+void profiles_add_unsampled(struct profiles *profiles, int64_t ns, const char *name)
+{
+    struct buf dump = {0};
+    struct dump_begin begin = {.kind = DUMP_CPU};
+    struct dump_stack stack = {{0, (double)ns}};
+    add_record(&dump, DUMP_BEGIN, &begin, sizeof begin);
+    add_record(&dump, DUMP_STACK, &stack, sizeof stack);
+    add_record(&dump, DUMP_END, "", 0);
+    profiles_add(profiles, &dump, name);
+    buf_free(&dump);
 }
 
 void profiles_shield(strings *env)

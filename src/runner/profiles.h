@@ -29,6 +29,10 @@ bool profiles_wanted(const struct profiles *profiles);
 void profiles_frame(struct profiles *profiles, const char *measured, const char *harness);
 /* Adds raw dumps under a benchmark's name. Warns if they are damaged. */
 void profiles_add(struct profiles *profiles, const struct buf *dumps, const char *name);
+/* The CPU time that raw dumps stand for, in nanoseconds. */
+int64_t profiles_cpu_in(const struct buf *dumps);
+/* Adds CPU time that has no stack, so that shares are of all the time that was used. */
+void profiles_add_unsampled(struct profiles *profiles, int64_t ns, const char *name);
 
 /* Adds to a child's environment what keeps libprofiler from acting on the user's own settings. */
 void profiles_shield(strings *env);
