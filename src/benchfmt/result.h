@@ -25,6 +25,7 @@ struct bf_result {
     size_t value_count;
     const struct bf_config *config;
     size_t config_count;
+    uint64_t config_stamp; /* if not 0, results with equal stamps have equal configurations */
 };
 
 #endif

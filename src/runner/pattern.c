@@ -14,29 +14,11 @@ struct pattern {
     VEC(struct element) elements;
 };
 
-/* The length up to the first `/` or `|` that is not escaped, or inside brackets or parentheses. */
-static size_t element_length(const char *text)
-{
-    int brackets = 0, parentheses = 0;
-    size_t i = 0;
-    for (; text[i]; i++) {
-        if (text[i] == '\\' && text[i + 1])
-            i++;
-        else if (text[i] == '[' || text[i] == ']')
-            brackets += text[i] == '[' ? 1 : brackets ? -1 : 0;
-        else if (!brackets && (text[i] == '(' || text[i] == ')'))
-            parentheses += text[i] == '(' ? 1 : -1;
-        else if (!brackets && !parentheses && (text[i] == '/' || text[i] == '|'))
-            break;
-    }
-    return i;
-}
-
 struct pattern *pattern_compile(const char *text, struct error *err)
 {
     struct pattern *pattern = xcalloc(1, sizeof *pattern);
     do {
-        size_t len = element_length(text);
+        size_t len = regex_span(text, "/|");
         char *raw = xstrndup(text, len);
         struct buf source = {0};
         bf_name_escape(&source, raw);

@@ -4,6 +4,7 @@
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
+#include <string.h>
 
 struct regex {
     pcre2_code *code;
@@ -40,4 +41,21 @@ void regex_free(struct regex *regex)
     pcre2_match_data_free(regex->match);
     pcre2_code_free(regex->code);
     free(regex);
+}
+
+size_t regex_span(const char *text, const char *stops)
+{
+    int brackets = 0, parentheses = 0;
+    size_t i = 0;
+    for (; text[i]; i++) {
+        if (text[i] == '\\' && text[i + 1])
+            i++;
+        else if (text[i] == '[' || text[i] == ']')
+            brackets += text[i] == '[' ? 1 : brackets ? -1 : 0;
+        else if (!brackets && (text[i] == '(' || text[i] == ')'))
+            parentheses += text[i] == '(' ? 1 : -1;
+        else if (!brackets && !parentheses && strchr(stops, text[i]))
+            break;
+    }
+    return i;
 }

@@ -1,0 +1,40 @@
+/* Cuts a line into fields at Unicode white space, in place. */
+#ifndef BENCHFMT_FIELDS_H
+#define BENCHFMT_FIELDS_H
+
+#include "util/utf8.h"
+
+#include <string.h>
+
+/* The length of the white-space character at `at`, or 0. */
+static inline size_t bf_space_length(const char *at)
+{
+    uint32_t rune = (unsigned char)*at;
+    if (rune < 0x80)
+        return rune == ' ' || (rune >= '\t' && rune <= '\r');
+    size_t len = utf8_decode(at, strnlen(at, 4), &rune);
+    return utf8_is_space(rune) ? len : 0;
+}
+
+static inline char *bf_skip_space(char *at)
+{
+    while (*at == ' ')
+        at++;
+    for (size_t len; (len = bf_space_length(at));)
+        at += len;
+    return at;
+}
+
+/* Returns the next field, NUL-terminated, and moves the cursor past it; NULL at the end. */
+static inline char *bf_next_field(char **cursor)
+{
+    char *field = bf_skip_space(*cursor), *at = field;
+    size_t space = 0;
+    while ((signed char)*at > ' ' || (*at && !(space = bf_space_length(at))))
+        at++;
+    *cursor = at + space;
+    *at = '\0';
+    return at > field ? field : NULL;
+}
+
+#endif

@@ -1,0 +1,67 @@
+/* `cbench stat FILE...` */
+#include "runner/cli.h"
+#include "runner/commands.h"
+#include "runner/inputs.h"
+#include "runner/present.h"
+
+struct options {
+    struct query query;
+    struct presentation presentation;
+    double alpha, confidence;
+};
+
+static const struct flag flags[] = {
+    {"alpha", "P", flag_probability, offsetof(struct options, alpha),
+     "a change counts if p is at most this (default 0.05)"},
+    {"confidence", "P", flag_probability, offsetof(struct options, confidence),
+     "level of the ± intervals (default 0.95)"},
+    {0},
+};
+
+static const struct command_help help = {
+    .name = "cbench stat",
+    .intro = "usage: cbench stat [flags] [LABEL=]FILE...\n"
+             "Summarizes and compares results, in benchstat's tables. - is standard input.\n"
+             "KEYS: .file .name .fullname .config /part /gomaxprocs, or one such as pkg.\n"
+             "Example: cbench stat -threshold 5% old.txt new.txt\n",
+};
+
+static int run(const struct options *options, struct arguments *args)
+{
+    struct error err;
+    if (!args->plain.len)
+        return cli_usage_error(&help, "no result file is named; use - for standard input");
+    struct collection *collection = collection_new(&options->query, &err);
+    if (!collection)
+        return cli_usage_error(&help, err.text);
+
+    strings failures = {0};
+    bool whole = inputs_collect(args->plain.at, args->plain.len, collection, &failures);
+    struct tables *tables = collection_tables(collection);
+    if (whole && !tables->list.len) {
+        cli_error("no result is left after -filter and the lists of values");
+        whole = false;
+    }
+    tables_summarize(tables, options->confidence);
+    tables_compare(tables, options->alpha);
+    int status = present(&options->presentation, tables, &failures, NULL);
+    strings_free(&failures);
+    collection_free(collection);
+    return status == EXIT_FINE && !whole ? EXIT_FAILED : status;
+}
+
+int command_stat(char **argv)
+{
+    struct options options = {.query = QUERY_DEFAULTS, .alpha = 0.05, .confidence = 0.95};
+    struct flag_group groups[] = {{query_flags, &options.query},
+                                  {flags, &options},
+                                  {presentation_flags, &options.presentation},
+                                  {0}};
+    struct arguments args = {0};
+    int status;
+    if (cli_parse(&help, groups, argv, &args, &status))
+        status = run(&options, &args);
+    gate_free(&options.presentation.limits);
+    free(args.plain.at);
+    return status;
+}

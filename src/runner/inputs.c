@@ -1,0 +1,129 @@
+#include "runner/inputs.h"
+
+#include "benchfmt/reader.h"
+#include "runner/cli.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { MOST_REMARKS = 100 };
+
+#define AT(field) offsetof(struct query, field)
+
+const struct flag query_flags[] = {
+    {"col", "KEYS", flag_string, AT(column), "a column for each value of these (default .file)"},
+    {"row", "KEYS", flag_string, AT(row), "a row for each (default .fullname)"},
+    {"table", "KEYS", flag_string, AT(table), "a table for each (default .config)"},
+    {"ignore", "KEYS", flag_string, AT(ignore), "pool results that differ only in these"},
+    {"filter", "EXPR", flag_string, AT(filter),
+     "keep only these, as in '.name:Decode .unit:ns/op'"},
+    {0},
+};
+
+struct reading {
+    struct collection *collection;
+    strings *failures;
+    const char *path;
+    size_t results, remarks;
+    bool lost, failed;
+};
+
+static void on_remark(void *context, enum bf_remark kind, const char *text, size_t line)
+{
+    struct reading *reading = context;
+    char *where = line ? xformat("%s:%zu", reading->path, line) : xstrdup(reading->path);
+    reading->lost |= kind == BF_ERROR;
+    if (kind == BF_FAILED) {
+        /* The closing FAIL says nothing new after a named one. */
+        if (*text || !reading->failed)
+            VEC_PUSH(*reading->failures, xformat("%s: %s failed", where, *text ? text : "the run"));
+        reading->failed = true;
+    } else if (++reading->remarks <= MOST_REMARKS) {
+        (kind == BF_ERROR ? cli_error : cli_warn)("%s: %s", where, text);
+    }
+    free(where);
+}
+
+static void on_result(void *context, const struct bf_result *result, size_t line)
+{
+    struct reading *reading = context;
+    reading->results++;
+    if (collection_add(reading->collection, result))
+        on_remark(context, BF_WARNING, "a value that is NaN is left out", line);
+}
+
+static void on_unit(void *context, const char *unit, const char *key, const char *value,
+                    size_t line)
+{
+    struct reading *reading = context;
+    struct error err;
+    if (collection_describe_unit(reading->collection, unit, key, value, &err) != 0)
+        on_remark(context, BF_ERROR, err.text, line);
+}
+
+static int read_path(const char *path, const struct bf_sink *sink, struct error *err)
+{
+    bool is_stdin = !strcmp(path, "-");
+    struct bf_source source = {.fd = is_stdin ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC)};
+    if (source.fd < 0)
+        return error_set(err, "%s", strerror(errno));
+    int status = bf_read(&source, sink, err);
+    if (!is_stdin)
+        close(source.fd);
+    bf_source_free(&source);
+    return status;
+}
+
+static bool read_one(struct reading *reading)
+{
+    struct error err;
+    int status =
+        read_path(reading->path, &(struct bf_sink){reading, on_result, on_unit, on_remark}, &err);
+    if (reading->remarks > MOST_REMARKS)
+        cli_error("%s: and %zu more such lines", reading->path, reading->remarks - MOST_REMARKS);
+    if (status == 0 && !reading->results)
+        status = error_set(&err, "no benchmark results; they are lines such as "
+                                 "`BenchmarkName 100 12.3 ns/op`");
+    if (status != 0)
+        cli_error("%s: %s", reading->path, err.text);
+    return status == 0 && !reading->lost;
+}
+
+/* The `=` of a label, unless the whole argument names a file. */
+static const char *find_label_end(const char *argument)
+{
+    const char *equals = strchr(argument, '=');
+    return equals && access(argument, F_OK) != 0 ? equals : NULL;
+}
+
+/* A path that is given several times without a label gets a number each time. */
+static char *label_of(char *const *arguments, size_t count, size_t index)
+{
+    const char *argument = arguments[index], *equals = find_label_end(argument);
+    size_t before = 0, all = 0;
+    if (equals)
+        return xstrndup(argument, (size_t)(equals - argument));
+    for (size_t i = 0; i < count; i++) {
+        all += !strcmp(arguments[i], argument);
+        before = i < index ? all : before;
+    }
+    return all > 1 ? xformat("%s#%zu", argument, before) : xstrdup(argument);
+}
+
+bool inputs_collect(char *const *arguments, size_t count, struct collection *collection,
+                    strings *failures)
+{
+    bool ok = true;
+    for (size_t i = 0; i < count; i++) {
+        const char *equals = find_label_end(arguments[i]);
+        char *label = label_of(arguments, count, i);
+        collection_begin_file(collection, label);
+        free(label);
+        ok &= read_one(&(struct reading){.collection = collection,
+                                         .failures = failures,
+                                         .path = equals ? equals + 1 : arguments[i]});
+    }
+    return ok;
+}

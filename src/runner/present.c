@@ -1,0 +1,134 @@
+#include "runner/present.h"
+
+#include "runner/cli.h"
+#include "stat/render.h"
+#include "util/escape.h"
+#include "util/io.h"
+#include "util/number.h"
+
+#include <string.h>
+
+static int flag_format(const char *text, void *field, struct error *err)
+{
+    static const char *const names[] = {"text", "csv", "markdown", "json"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (!strcmp(strcmp(text, "md") ? text : "markdown", names[i])) {
+            *(enum format *)field = (enum format)i;
+            return 0;
+        }
+    }
+    return error_set(err, "use text, csv, markdown or json");
+}
+
+static int flag_threshold(const char *text, void *field, struct error *err)
+{
+    return gate_parse(text, field, err);
+}
+
+int flag_probability(const char *text, void *field, struct error *err)
+{
+    double *value = field;
+    if (number_parse(text, value) != NUMBER_OK || !(*value >= 0 && *value <= 1))
+        return error_set(err, "use a number from 0 to 1");
+    return 0;
+}
+
+const struct flag presentation_flags[] = {
+    {"format", "NAME", flag_format, offsetof(struct presentation, format),
+     "text, csv, markdown or json"},
+    {"threshold", "LIMITS", flag_threshold, offsetof(struct presentation, limits),
+     "exit 3 if worse by more: 5% or sec/op=5%,allocs/op=0"},
+    {0},
+};
+
+static bool wants_colour(void)
+{
+    const char *off = getenv("NO_COLOR"), *term = getenv("TERM");
+    return isatty(STDOUT_FILENO) && !(off && *off) && !(term && !strcmp(term, "dumb"));
+}
+
+static void list_in_markdown(struct buf *out, const char *title, const strings *items)
+{
+    if (items->len)
+        buf_printf(out, "\n**%s**\n\n", title);
+    for (size_t i = 0; i < items->len; i++) {
+        buf_puts(out, "- ");
+        escape_markdown(out, items->at[i]);
+        buf_putc(out, '\n');
+    }
+}
+
+static void list_in_json(struct buf *out, const char *key, const strings *items)
+{
+    buf_printf(out, ",\n  \"%s\": [", key);
+    for (size_t i = 0; i < items->len; i++) {
+        buf_puts(out, i ? ",\n    " : "\n    ");
+        escape_json(out, items->at[i]);
+    }
+    buf_puts(out, items->len ? "\n  ]" : "]");
+}
+
+static void render_json(const struct tables *tables, const struct findings *findings,
+                        const strings *notes, struct buf *out)
+{
+    buf_puts(out, "{\n  ");
+    render_json_comparisons(tables, out);
+    if (!tables->paired) {
+        buf_puts(out, ",\n  ");
+        render_json_tables(tables, out);
+    }
+    list_in_json(out, "regressions", &findings->regressions);
+    list_in_json(out, "unjudged", &findings->unjudged);
+    list_in_json(out, "warnings", &findings->remarks);
+    list_in_json(out, "notes", notes);
+    buf_puts(out, "\n}\n");
+}
+
+static void print_tables(enum format format, const struct tables *tables,
+                         const struct findings *findings, const strings *notes)
+{
+    struct buf out = {0}, aside = {0};
+    if (format == FORMAT_JSON) {
+        render_json(tables, findings, notes, &out);
+    } else if (format == FORMAT_MARKDOWN) {
+        render_markdown(tables, &out);
+        list_in_markdown(&out, "Regressions", &findings->regressions);
+        list_in_markdown(&out, "Could not be judged", &findings->unjudged);
+        list_in_markdown(&out, "Warnings", &findings->remarks);
+        list_in_markdown(&out, "Notes", notes);
+    } else {
+        if (format == FORMAT_CSV)
+            render_csv(tables, &out, &aside);
+        else
+            render_text(tables, wants_colour(), &out);
+        buf_puts(&out, format == FORMAT_TEXT && out.len && notes->len ? "\n" : "");
+        for (size_t i = 0; i < notes->len; i++)
+            buf_printf(format == FORMAT_CSV ? &aside : &out, "%s\n", notes->at[i]);
+    }
+    cli_emit(&out);
+    io_write(STDERR_FILENO, aside.data, aside.len);
+    buf_free(&aside);
+}
+
+int present(const struct presentation *how, const struct tables *tables, const strings *failures,
+            const strings *notes)
+{
+    struct findings findings = {0};
+    for (size_t i = 0; i < failures->len; i++)
+        VEC_PUSH(*(how->limits.len ? &findings.unjudged : &findings.remarks),
+                 xstrdup(failures->at[i]));
+    if (how->limits.len)
+        gate_judge(&how->limits, tables, &findings);
+    print_tables(how->format, tables, &findings, notes ? notes : &(strings){0});
+    for (size_t i = 0; i < findings.remarks.len; i++)
+        cli_warn("%s", findings.remarks.at[i]);
+    for (size_t i = 0; i < findings.unjudged.len; i++)
+        cli_error("cannot judge: %s", findings.unjudged.at[i]);
+    for (size_t i = 0; i < findings.regressions.len; i++)
+        cli_error("regression: %s", findings.regressions.at[i]);
+    int status = findings.regressions.len ? EXIT_REGRESSION
+                 : findings.unjudged.len  ? EXIT_FAILED
+                                          : EXIT_FINE;
+    findings_free(&findings);
+    return status;
+}

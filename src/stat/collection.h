@@ -1,0 +1,33 @@
+/* Gathers results into the cells of tables, keeping nothing of them but their numbers. */
+#ifndef STAT_COLLECTION_H
+#define STAT_COLLECTION_H
+
+#include "stat/tables.h"
+
+/* As benchstat's flags. */
+struct query {
+    const char *table, *row, *column, *ignore, *filter;
+};
+
+#define QUERY_DEFAULTS                                                                             \
+    {                                                                                              \
+        ".config", ".fullname", ".file", "", "*"                                                   \
+    }
+
+struct collection;
+
+struct collection *collection_new(const struct query *query, struct error *err);
+void collection_free(struct collection *collection);
+
+/* Call it before each input's results. The label is copied. */
+void collection_begin_file(struct collection *collection, const char *label);
+/* Returns how many of its values were left out for being NaN. */
+size_t collection_add(struct collection *collection, const struct bf_result *result);
+/* From a `Unit` line. Fails if the key has another value already. */
+int collection_describe_unit(struct collection *collection, const char *unit, const char *key,
+                             const char *value, struct error *err);
+
+/* Call it once, after the last result. The collection owns the tables. */
+struct tables *collection_tables(struct collection *collection);
+
+#endif
