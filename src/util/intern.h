@@ -12,13 +12,13 @@
 struct intern_key {
     char *data;
     size_t len;
-    uint64_t hash;
 };
 
 struct intern {
     VEC(struct intern_key) keys; /* indexed by number */
-    uint32_t *slots;             /* number + 1, or 0 */
+    struct intern_slot *slots;
     size_t slot_count;
+    struct intern_block *block; /* where the keys' bytes are; the latest first */
 };
 
 /* Returns the key's number; it is new if that equals the old keys.len. */
