@@ -73,29 +73,71 @@ static bool put_special(struct buf *out, double value)
     return !isfinite(value);
 }
 
+enum { SCIENTIFIC_SIZE = 40 };
+
+/* Prints that many decimals in scientific notation, and says whether they read back the same. */
+static bool print_exactly(char text[SCIENTIFIC_SIZE], double value, int decimals)
+{
+    int exponent;
+    snprintf(text, SCIENTIFIC_SIZE, "%.*e", decimals, value);
+    if (strtod(text, NULL) == value)
+        return true;
+    /* Doubles lie twice as far apart above a power of two, so rounding up may do instead. */
+    char *last = strchr(text, 'e') - 1;
+    if (fabs(frexp(value, &exponent)) != 0.5 || *last == '9')
+        return false;
+    ++*last;
+    return strtod(text, NULL) == value;
+}
+
 void number_shortest(struct buf *out, double value)
 {
     if (put_special(out, value))
         return;
-    char text[40];
+    char text[SCIENTIFIC_SIZE];
     int decimals = isnormal(value) ? 14 : 0;
-    do
-        snprintf(text, sizeof text, "%.*e", decimals, value);
-    while (strtod(text, NULL) != value && ++decimals <= 16);
-    const char *mark = strchr(text, 'e');
-    for (const char *last = mark - 1; decimals > 0 && *last == '0'; last--)
+    while (!print_exactly(text, value, decimals))
+        decimals++;
+    const char *mark = strchr(text, 'e'), *end = mark;
+    for (; decimals > 0 && end[-1] == '0'; end--)
         decimals--;
     int exponent = (int)strtol(mark + 1, NULL, 10);
-    if (exponent < -4 || exponent >= 6)
-        buf_printf(out, "%.*e", decimals, value);
-    else
-        buf_printf(out, "%.*f", decimals > exponent ? decimals - exponent : 0, value);
+    if (exponent < -4 || exponent >= 6) {
+        buf_add(out, text, (size_t)(end - text) - (end[-1] == '.'));
+        buf_puts(out, mark);
+    } else {
+        number_fixed(out, value, decimals > exponent ? decimals - exponent : 0, false);
+    }
+}
+
+/* Whole-number arithmetic is many times quicker than printf. It is right unless the product's own
+ * rounding could decide the last digit. */
+static bool put_fixed_quickly(struct buf *out, double value, int decimals, bool plus)
+{
+    static const double powers[] = {1, 10, 100, 1000};
+    double scaled = decimals <= 3 ? fabs(value) * powers[decimals] : INFINITY;
+    if (!(scaled < 1e9))
+        return false;
+    uint32_t digits = (uint32_t)(scaled + 0.5);
+    if (fabs(scaled - digits) > 0.499)
+        return false;
+    char space[16], *end = space + sizeof space, *text = end;
+    do {
+        *--text = (char)('0' + digits % 10);
+        digits /= 10;
+        if (--decimals == 0)
+            *--text = '.';
+    } while (digits || decimals >= 0);
+    if (plus || signbit(value))
+        *--text = signbit(value) ? '-' : '+';
+    buf_add(out, text, (size_t)(end - text));
+    return true;
 }
 
 void number_fixed(struct buf *out, double value, int decimals, bool plus)
 {
     if (plus && isnan(value))
         buf_putc(out, '+');
-    if (!put_special(out, value))
+    if (!put_special(out, value) && !put_fixed_quickly(out, value, decimals, plus))
         buf_printf(out, plus ? "%+.*f" : "%.*f", decimals, value);
 }
