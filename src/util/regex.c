@@ -9,6 +9,7 @@
 struct regex {
     pcre2_code *code;
     pcre2_match_data *match;
+    char *pattern;
 };
 
 struct regex *regex_compile(const char *pattern, struct error *err)
@@ -25,13 +26,33 @@ struct regex *regex_compile(const char *pattern, struct error *err)
     }
     struct regex *regex = xcalloc(1, sizeof *regex);
     regex->code = compiled;
+    regex->pattern = xstrdup(pattern);
     regex->match = pcre2_match_data_create(1, NULL);
     return regex;
 }
 
+/* Slower as a rule, but never exponential. It needs code compiled for valid UTF-8 alone. */
+static int match_without_backtracking(const struct regex *regex, const char *text, size_t len)
+{
+    enum { WORKSPACE = 1 << 16 };
+    int status, *workspace = xcalloc(WORKSPACE, sizeof *workspace);
+    PCRE2_SIZE offset;
+    pcre2_code *code = pcre2_compile((PCRE2_SPTR)regex->pattern, PCRE2_ZERO_TERMINATED, PCRE2_UTF,
+                                     &status, &offset, NULL);
+    status = pcre2_dfa_match(code, (PCRE2_SPTR)text, len, 0, PCRE2_DFA_SHORTEST, regex->match, NULL,
+                             workspace, WORKSPACE);
+    pcre2_code_free(code);
+    free(workspace);
+    return status;
+}
+
 bool regex_match(struct regex *regex, const char *text, size_t len)
 {
-    return pcre2_match(regex->code, (PCRE2_SPTR)text, len, 0, 0, regex->match, NULL) >= 0;
+    int status = pcre2_match(regex->code, (PCRE2_SPTR)text, len, 0, 0, regex->match, NULL);
+    /* Giving up is not the same as finding no match. */
+    if (status == PCRE2_ERROR_MATCHLIMIT)
+        status = match_without_backtracking(regex, text, len);
+    return status >= 0;
 }
 
 void regex_free(struct regex *regex)
@@ -40,6 +61,7 @@ void regex_free(struct regex *regex)
         return;
     pcre2_match_data_free(regex->match);
     pcre2_code_free(regex->code);
+    free(regex->pattern);
     free(regex);
 }
 
