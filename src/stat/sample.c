@@ -62,19 +62,27 @@ double normal_cdf(double z)
     return erfc(-z / M_SQRT2) / 2;
 }
 
+/* `heads` and count - heads are equally likely, so either may join the run first. benchstat takes
+ * the lower up to 20 coins, and from there on as its rounding falls; these are its choices. */
+static bool lower_goes_first(size_t count, size_t heads)
+{
+    static const unsigned short upper_first[MOST_EXACT + 1] = {
+        [21] = 0x94, 0x494, 0x94, 0x894, 0x494, 0x494, 0x2C94, 0x3494, 0x24F4, 0x65F4};
+    return !(upper_first[count] >> heads & 1);
+}
+
 /* Grows a run of outcomes of count fair coins from the middle, the likelier neighbour first. */
 static void exact_ranks(size_t count, double confidence, size_t *low, size_t *high)
 {
     double chance[MOST_EXACT + 1];
-    double ways = 1;
-    for (size_t heads = 0; heads <= count; heads++) {
-        chance[heads] = ldexp(ways, -(int)count);
-        ways = ways * (double)(count - heads) / (double)(heads + 1);
-    }
+    chance[0] = 1 / (double)(1UL << count);
+    for (size_t heads = 0; heads < count; heads++)
+        chance[heads + 1] = chance[heads] * (double)(count - heads) / (double)(heads + 1);
     *low = count / 2;
     *high = *low + 1;
     for (double total = chance[*low]; total < confidence && (*low > 0 || *high <= count);) {
-        bool down = *low > 0 && (*high > count || chance[*low - 1] >= chance[*high]);
+        bool tie = *low + *high == count + 1;
+        bool down = *low > 0 && (tie ? lower_goes_first(count, *low - 1) : *low + *high > count);
         total += chance[down ? --*low : (*high)++];
     }
 }

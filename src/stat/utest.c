@@ -122,6 +122,8 @@ double utest(const double *a, size_t a_count, const double *b, size_t b_count,
 
 double utest_least_p(size_t a_count, size_t b_count)
 {
+    if (a_count > UTEST_MOST_EXACT || b_count > UTEST_MOST_EXACT)
+        return approximate(&(struct ranking){.m = a_count, .n = b_count});
     return 2 / choose(a_count + b_count, a_count);
 }
 
