@@ -18,15 +18,15 @@ static inline size_t bf_space_length(const char *at)
 
 static inline char *bf_skip_space(char *at)
 {
-    while (*at == ' ')
+    while (*at == ' ' || *at == '\t')
         at++;
-    for (size_t len; (len = bf_space_length(at));)
+    for (size_t len; (signed char)*at <= ' ' && (len = bf_space_length(at));)
         at += len;
     return at;
 }
 
 /* Returns the next field, NUL-terminated, and moves the cursor past it; NULL at the end. */
-static inline char *bf_next_field(char **cursor)
+static inline __attribute__((always_inline)) char *bf_next_field(char **cursor)
 {
     char *field = bf_skip_space(*cursor), *at = field;
     size_t space = 0;

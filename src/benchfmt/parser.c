@@ -19,9 +19,12 @@ remark(const struct bf_parser *parser, enum bf_remark kind, size_t number, const
     buf_free(&text);
 }
 
+/* Several of these run on every line, and most end at the first byte; strncmp is slower. */
 static bool starts_with(const char *text, const char *prefix)
 {
-    return !strncmp(text, prefix, strlen(prefix));
+    while (*prefix && *text == *prefix)
+        text++, prefix++;
+    return !*prefix;
 }
 
 /* ---- Configuration and Unit lines ---- */
@@ -51,7 +54,7 @@ static int set_config(struct bf_parser *parser, char *text, size_t number, struc
     text[len] = '\0';
     while (i < parser->config.len && strcmp(parser->config.at[i].key, text) != 0)
         i++;
-    if (i == BF_MOST_KEYS)
+    if (i == parser->config.len && intern_add(parser->keys, text, len) >= BF_MOST_KEYS)
         return error_set(err, "line %zu: more than %d configuration keys", number, BF_MOST_KEYS);
     if (i == parser->config.len)
         VEC_PUSH(parser->config, (struct bf_config){xstrdup(text), NULL});
@@ -124,6 +127,11 @@ static int parse_iterations(const char *text, int64_t *count, struct error *err)
     char *end;
     if (!text)
         return error_set(err, "missing iteration count; is the line cut off?");
+    size_t digits = 0;
+    for (*count = 0; digits < 18 && isdigit((unsigned char)text[digits]); digits++)
+        *count = *count * 10 + (text[digits] - '0');
+    if (!text[digits])
+        return 0;
     errno = 0;
     *count = strtoll(text, &end, 10);
     if (end == text || *end || errno)
@@ -155,7 +163,9 @@ static int parse_values(struct bf_parser *parser, char *cursor, struct error *er
 
 static bool is_proper_prefix(const char *part, const char *whole)
 {
-    return starts_with(whole, part) && whole[strlen(part)];
+    while (*part && *part == *whole)
+        part++, whole++;
+    return !*part && *whole;
 }
 
 /* A line that is cut inside its last unit, or between two columns, is still well formed. */
@@ -217,23 +227,27 @@ static bool read_failure(const struct bf_parser *parser, char *text, size_t numb
 /* "Benchmarking foo" and "Benchmark 1: sleep" are other programs' talk. */
 static bool is_prose(const char *name, const char *rest)
 {
+    char first = name[BF_PREFIX_LEN];
+    if (!*rest || (first && !islower((unsigned char)first) && first != ':'))
+        return false;
     size_t digits = strspn(rest, "+-0123456789");
-    return (!name[BF_PREFIX_LEN] || islower((unsigned char)name[BF_PREFIX_LEN]) ||
-            name[BF_PREFIX_LEN] == ':') &&
-           *rest && (!digits || rest[digits] == ':');
+    return !digits || rest[digits] == ':';
 }
 
 static int read_result(struct bf_parser *parser, char *text, size_t indent,
                        const struct bf_line *line, struct error *err)
 {
-    const char *end = line->text + line->len, *name = bf_next_field(&text);
-    bool alone = name + strlen(name) == end;
+    const char *end = line->text + line->len;
+    /* A name alone is what -v prints, and a paste may pad it. A tab comes before a result. */
+    while (end[-1] == ' ')
+        end--;
+    const char *name = bf_next_field(&text);
+    bool alone = text >= end && name + strlen(name) == end;
     int64_t iterations;
     struct error problem;
     text = bf_skip_space(text);
     if (starts_with(text, "--- "))
         parser->log_indent = indent + 1;
-    /* A name alone is what -v prints. */
     if ((alone && !line->unfinished) || is_prose(name, text) ||
         read_failure(parser, text, line->number) || starts_with(text, "--- "))
         return 0;

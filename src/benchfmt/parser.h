@@ -4,7 +4,7 @@
 
 #include "benchfmt/lines.h"
 #include "benchfmt/sink.h"
-#include "util/mem.h"
+#include "util/intern.h"
 
 enum { BF_MOST_KEYS = 1024 };
 
@@ -13,9 +13,11 @@ struct bf_held_line {
     size_t indent, number;
 };
 
-/* Set `sink` and zero the rest. */
+/* Set `sink` and `keys`, and zero the rest. */
 struct bf_parser {
     const struct bf_sink *sink;
+    /* All that the file has used, withdrawn or not: each costs a place in every table's heading. */
+    struct intern *keys;
     VEC(struct bf_config) config; /* owns its strings */
     uint64_t config_stamp;
     VEC(struct bf_value) values;

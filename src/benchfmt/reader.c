@@ -15,7 +15,7 @@ struct package {
 struct reader {
     const struct bf_sink *sink;
     struct bf_parser plain;
-    struct intern names;
+    struct intern keys, names;
     VEC(struct package) packages;
 };
 
@@ -39,7 +39,8 @@ static int add_output(struct reader *reader, const char *name, const char *outpu
 {
     size_t id = intern_add_str(&reader->names, name);
     if (id == reader->packages.len)
-        VEC_PUSH(reader->packages, (struct package){.parser.sink = reader->sink});
+        VEC_PUSH(reader->packages,
+                 (struct package){.parser = {.sink = reader->sink, .keys = &reader->keys}});
     struct package *package = &reader->packages.at[id];
     while (*output) {
         size_t len = strcspn(output, "\r\n");
@@ -75,7 +76,7 @@ static int read_event(struct reader *reader, const struct bf_line *line, struct 
 
 int bf_read(struct bf_source *source, const struct bf_sink *sink, struct error *err)
 {
-    struct reader reader = {.sink = sink, .plain.sink = sink};
+    struct reader reader = {.sink = sink, .plain = {.sink = sink, .keys = &reader.keys}};
     struct bf_line line = {0};
     int status;
     while ((status = bf_next_line(source, &line, err)) > 0) {
@@ -94,6 +95,7 @@ int bf_read(struct bf_source *source, const struct bf_sink *sink, struct error *
     }
     free(reader.packages.at);
     intern_free(&reader.names);
+    intern_free(&reader.keys);
     bf_parser_free(&reader.plain);
     return status;
 }
