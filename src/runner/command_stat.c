@@ -38,10 +38,7 @@ static int run(const struct options *options, struct arguments *args)
     strings failures = {0};
     bool whole = inputs_collect(args->plain.at, args->plain.len, collection, &failures);
     struct tables *tables = collection_tables(collection);
-    if (whole && !tables->list.len) {
-        cli_error("no result is left after -filter and the lists of values");
-        whole = false;
-    }
+    whole &= tables->list.len > 0;
     tables_summarize(tables, options->confidence);
     tables_compare(tables, options->alpha);
     int status = present(&options->presentation, tables, &failures, NULL);

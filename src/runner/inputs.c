@@ -79,6 +79,7 @@ static int read_path(const char *path, const struct bf_sink *sink, struct error 
 static bool read_one(struct reading *reading)
 {
     struct error err;
+    size_t kept = collection_kept(reading->collection);
     int status =
         read_path(reading->path, &(struct bf_sink){reading, on_result, on_unit, on_remark}, &err);
     if (reading->remarks > MOST_REMARKS)
@@ -88,6 +89,11 @@ static bool read_one(struct reading *reading)
                                  "`BenchmarkName 100 12.3 ns/op`");
     if (status != 0)
         cli_error("%s: %s", reading->path, err.text);
+    /* Its column is absent altogether, so the gate would not miss it. */
+    else if (kept == collection_kept(reading->collection))
+        VEC_PUSH(
+            *reading->failures,
+            xformat("%s: no result is left after -filter and the lists of values", reading->path));
     return status == 0 && !reading->lost;
 }
 

@@ -9,7 +9,8 @@
 extern const struct flag query_flags[];
 
 /* Reads each `path`, `label=path` or `-` into the collection. A sentence for each failure that the
- * files record is added to `failures`. Returns false if anything was lost. */
+ * files record, and for each file that is filtered away, is added to `failures`. Returns false if
+ * anything was lost. */
 bool inputs_collect(char *const *arguments, size_t count, struct collection *collection,
                     strings *failures);
 

@@ -17,6 +17,11 @@ struct route {
     double factor;
 };
 
+struct series {
+    uint32_t first_route;
+    uint32_t follower; /* the series that came next the last time: itself, or the next in a round */
+};
+
 struct unit {
     char *tidy;
     double factor;
@@ -42,8 +47,9 @@ struct collection {
     VEC(struct bf_config) config;
 
     struct buf key;
-    struct intern series;
-    VEC(size_t) first_route; /* of each series */
+    struct intern series_keys; /* a context, a name and units */
+    VEC(struct series) series;
+    size_t latest;
     VEC(struct route) routes;
 
     struct intern raw_units, tidy_units, metadata_keys;
@@ -52,6 +58,7 @@ struct collection {
 
     struct intern cell_keys;
     cells cells;
+    size_t kept;
     VEC(struct residue) residues; /* of each cell's first result */
     struct intern variations;     /* a cell, and a config key's number or NO_CELL for the name */
     struct tables tables;
@@ -185,7 +192,7 @@ static void route_series(struct collection *c, struct bf_result result)
     bool admitted = true;
     for (int i = 0; i < AXIS_COUNT; i++)
         admitted &= axis_admits(&c->axes[i], &subject);
-    VEC_PUSH(c->first_route, c->routes.len);
+    VEC_PUSH(c->series, (struct series){(uint32_t)c->routes.len, (uint32_t)c->series.len});
     for (size_t i = 0; i < result.value_count; i++) {
         const struct unit *unit = find_unit(c, result.values[i].unit);
         bool wanted =
@@ -197,37 +204,73 @@ static void route_series(struct collection *c, struct bf_result result)
     }
 }
 
-static size_t find_series(struct collection *c, const struct bf_result *result)
+/* Moves past the text and its NUL, if they are there. */
+static bool accept(const char **at, const char *end, const char *text)
 {
-    struct buf key = c->key;
-    size_t size = sizeof c->context + strlen(result->name) + 1;
+    const char *cursor = *at;
+    if (cursor == end)
+        return false;
+    for (; *cursor == *text && *text; cursor++)
+        text++;
+    *at = cursor + 1;
+    return *cursor == *text;
+}
+
+static bool is_of_series(const struct collection *c, const struct bf_result *result, size_t series)
+{
+    const struct intern_key *key = &c->series_keys.keys.at[series];
+    const char *at = key->data + sizeof c->context, *end = key->data + key->len;
+    bool same =
+        !memcmp(key->data, &c->context, sizeof c->context) && accept(&at, end, result->name);
+    for (size_t i = 0; i < result->value_count && same; i++)
+        same = accept(&at, end, result->values[i].unit);
+    return same && at == end;
+}
+
+static size_t look_up_series(struct collection *c, const struct bf_result *result)
+{
+    buf_set_len(&c->key, 0);
+    buf_add(&c->key, &c->context, sizeof c->context);
+    buf_add(&c->key, result->name, strlen(result->name) + 1);
     for (size_t i = 0; i < result->value_count; i++)
-        size += strlen(result->values[i].unit) + 1;
-    key.len = 0;
-    char *end = mempcpy(buf_reserve(&key, size), &c->context, sizeof c->context);
-    end = stpcpy(end, result->name) + 1;
-    for (size_t i = 0; i < result->value_count; i++)
-        end = stpcpy(end, result->values[i].unit) + 1;
-    c->key = key;
-    size_t id = intern_add(&c->series, key.data, size);
-    if (id == c->first_route.len)
+        buf_add(&c->key, result->values[i].unit, strlen(result->values[i].unit) + 1);
+    size_t id = intern_add(&c->series_keys, c->key.data, c->key.len);
+    if (id == c->series.len)
         route_series(c, *result);
     return id;
+}
+
+static const struct route *find_routes(struct collection *c, const struct bf_result *result)
+{
+    size_t id = c->series.len ? c->series.at[c->latest].follower : 0;
+    if (!c->series.len || !is_of_series(c, result, id))
+        id = look_up_series(c, result);
+    c->series.at[c->latest].follower = (uint32_t)id;
+    c->latest = id;
+    return c->routes.at + c->series.at[id].first_route;
 }
 
 size_t collection_add(struct collection *c, const struct bf_result *result)
 {
     if (!result->config_stamp || result->config_stamp != c->config_stamp)
         set_context(c, result);
-    size_t series = find_series(c, result), not_numbers = 0;
-    for (size_t i = 0; i < result->value_count; i++) {
-        const struct route *route = &c->routes.at[c->first_route.at[series] + i];
-        if (route->cell != NO_CELL && isnan(result->values[i].value))
+    const struct route *route = find_routes(c, result);
+    size_t not_numbers = 0;
+    for (size_t i = 0; i < result->value_count; i++, route++) {
+        if (route->cell == NO_CELL)
+            continue;
+        c->kept++;
+        if (isnan(result->values[i].value))
             not_numbers++;
-        else if (route->cell != NO_CELL)
+        else
             VEC_PUSH(c->cells.at[route->cell].samples, result->values[i].value * route->factor);
     }
     return not_numbers;
+}
+
+size_t collection_kept(const struct collection *c)
+{
+    return c->kept;
 }
 
 static size_t metadata_slot(struct collection *c, const char *tidy_unit, const char *key)
@@ -296,11 +339,11 @@ struct tables *collection_tables(struct collection *c)
     tables->by_row = &c->axes[BY_ROW];
     tables->by_column = &c->axes[BY_COLUMN];
     write_vary_notes(c);
-    intern_free(&c->series);
+    intern_free(&c->series_keys);
     intern_free(&c->cell_keys);
     arrange_cells(tables, &c->cells);
-    for (struct table *table = tables->list.at; table < tables->list.at + tables->list.len;
-         table++) {
+    for (size_t i = 0; i < tables->list.len; i++) {
+        struct table *table = &tables->list.at[i];
         table->unit = c->tidy_units.keys.at[table->cells->unit].data;
         table->exact = unit_says(c, table->unit, "assume", "exact");
         table->better = unit_says(c, table->unit, "better", "higher") ? BF_HIGHER
@@ -315,7 +358,7 @@ void collection_free(struct collection *c)
 {
     if (!c)
         return;
-    struct intern *interns[] = {&c->contexts,  &c->trimmed,    &c->series,
+    struct intern *interns[] = {&c->contexts,  &c->trimmed,    &c->series_keys,
                                 &c->raw_units, &c->tidy_units, &c->metadata_keys,
                                 &c->cell_keys, &c->variations, &c->tables.notes};
     for (size_t i = 0; i < COUNT_OF(interns); i++)
@@ -328,7 +371,7 @@ void collection_free(struct collection *c)
         free(c->cells.at[i].samples.at);
     for (size_t i = 0; i < c->tables.list.len; i++)
         free(c->tables.list.at[i].columns.at);
-    void *blocks[] = {c->file,     c->config.at, c->key.data,    c->first_route.at, c->routes.at,
+    void *blocks[] = {c->file,     c->config.at, c->key.data,    c->series.at,     c->routes.at,
                       c->units.at, c->cells.at,  c->residues.at, c->tables.list.at};
     for (size_t i = 0; i < COUNT_OF(blocks); i++)
         free(blocks[i]);

@@ -21,6 +21,10 @@ static int parse_limit(char *item, struct limit *limit, struct error *err)
                          "use a percentage, or units with limits: 5%% or sec/op=5%%,allocs/op=0");
     if (equals) {
         *equals = '\0';
+        /* Far more likely a forgotten % than a limit in seconds, which nothing would ever reach. */
+        if (!limit->relative && limit->amount != 0 && strstr(item, "sec/op"))
+            return error_set(err, "write %s%%, or give a time in nanoseconds, as in ns/op=20",
+                             amount);
         limit->unit = bf_tidy_unit(item, &factor);
     }
     limit->amount = limit->relative ? limit->amount / 100 : limit->amount * factor;
@@ -31,7 +35,6 @@ int gate_parse(const char *text, limits *out, struct error *err)
 {
     strings items = split_list(text);
     int status = items.len ? 0 : error_set(err, "use a percentage, such as 5%%");
-    gate_free(out);
     for (size_t i = 0; i < items.len && status == 0; i++) {
         struct limit limit = {0};
         if ((status = parse_limit(items.at[i], &limit, err)) == 0)

@@ -12,7 +12,7 @@ struct limit {
 
 typedef VEC(struct limit) limits;
 
-/* Reads "5%" or "sec/op=5%,allocs/op=0", in place of what was there. */
+/* Reads "5%" or "sec/op=5%,allocs/op=0", and adds them. A later limit on a unit wins. */
 int gate_parse(const char *text, limits *out, struct error *err);
 void gate_free(limits *all);
 /* NULL if the unit is not gated. */

@@ -6,6 +6,7 @@
 #include "util/mem.h"
 
 #include <stdbool.h>
+#include <stdint.h>
 
 struct grid_style {
     const char *margin; /* before the text; NULL for one space, or none before empty text */
@@ -14,14 +15,21 @@ struct grid_style {
     const char *colour; /* an SGR parameter, or NULL */
 };
 
+/* A large table has millions of items, and a few styles. */
 struct grid_item {
-    size_t row, column, text; /* an offset into the grid's text */
+    size_t text; /* an offset into the grid's text */
+    uint32_t row, column, width, look;
+};
+
+struct grid_look {
     struct grid_style style;
+    long margin_width;
 };
 
 /* Zeroed, it is empty. Items go in from left to right and from top to bottom. */
 struct grid {
     VEC(struct grid_item) items;
+    VEC(struct grid_look) looks;
     struct buf text; /* append an item's text here, then call grid_put */
     size_t text_used, row, width;
     /* Whether a heading that does not fit may widen the column. */

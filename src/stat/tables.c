@@ -110,8 +110,8 @@ void tables_summarize(struct tables *tables, double confidence)
     const char *too_few =
         need_note(tables, sample_size_for_interval(confidence), SAMPLE_MOST_NEEDED,
                   "for confidence interval at level", confidence);
-    for (struct table *table = tables->list.at; table < tables->list.at + tables->list.len;
-         table++) {
+    for (size_t i = 0; i < tables->list.len; i++) {
+        struct table *table = &tables->list.at[i];
         for (struct cell *cell = table->cells; cell < table->cells_end; cell++) {
             struct summary *summary = &cell->summary;
             sample_sort(cell->samples.at, cell->samples.len);
@@ -189,9 +189,11 @@ void tables_compare(struct tables *tables, double alpha)
         testing.needed++;
     testing.need_note = need_note(tables, testing.needed % MOST_NEEDED, MOST_NEEDED,
                                   "to detect a difference at alpha level", alpha);
-    for (struct table *table = tables->list.at; table < tables->list.at + tables->list.len; table++)
+    for (size_t i = 0; i < tables->list.len; i++) {
+        const struct table *table = &tables->list.at[i];
         for (struct cell *cell = table->cells; cell < table->cells_end; cell++)
             if (cell->baseline)
                 compare_cell(table, cell, &testing);
+    }
     utest_cache_free(&testing.cache);
 }

@@ -91,6 +91,12 @@ static int sign(double value)
     return (value > 0) - (value < 0);
 }
 
+static void put_whole_percent(struct buf *out, double fraction)
+{
+    number_fixed(out, 100 * fraction, 0, false);
+    buf_putc(out, '%');
+}
+
 void word_spread(struct buf *out, const struct summary *summary)
 {
     double center = summary->center;
@@ -101,8 +107,7 @@ void word_spread(struct buf *out, const struct summary *summary)
     else if (center == 0)
         buf_puts(out, "0%");
     else
-        buf_printf(out, "%.0f%%",
-                   100 * fmax(summary->high / center - 1, 1 - summary->low / center));
+        put_whole_percent(out, fmax(summary->high / center - 1, 1 - summary->low / center));
 }
 
 void word_change(struct buf *out, const struct tables *tables, const struct cell *cell)
@@ -128,11 +133,15 @@ void word_evidence(struct buf *out, const struct tables *tables, const struct ce
         word_percent(out, comparison->high);
         return;
     }
-    if (comparison->p != 0)
-        buf_printf(out, "p=%.3f ", comparison->p);
-    buf_printf(out, "n=%zu", cell->baseline->samples.len);
+    if (comparison->p != 0) {
+        buf_puts(out, "p=");
+        number_fixed(out, comparison->p, 3, false);
+        buf_putc(out, ' ');
+    }
+    buf_puts(out, "n=");
+    number_fixed(out, (double)cell->baseline->samples.len, 0, false);
     if (cell->samples.len != cell->baseline->samples.len)
-        buf_printf(out, "+%zu", cell->samples.len);
+        number_fixed(out, (double)cell->samples.len, 0, true);
 }
 
 void word_mark(struct buf *out, size_t index)

@@ -32,13 +32,19 @@ void escape_json(struct buf *out, const char *text)
     buf_putc(out, '"');
 }
 
+static bool ends_with(const struct buf *buf, const char *ending)
+{
+    return buf->len >= strlen(ending) && !strcmp(buf->data + buf->len - strlen(ending), ending);
+}
+
 static bool markdown_special(struct buf *out, char c)
 {
     if (c == '<' || c == '>' || c == '&')
         buf_puts(out, c == '<' ? "&lt;" : c == '>' ? "&gt;" : "&amp;");
     else if (c == '@' || c == '#')
         buf_printf(out, "\\%c<!---->", c); /* or a forge would notify someone, or link an issue */
-    else if (strchr("\\`*_[]|~$", c))
+    else if (strchr("\\`*_[]|~$", c) || (c == '/' && ends_with(out, ":")) ||
+             (c == '.' && ends_with(out, "www"))) /* the last two would make links */
         buf_printf(out, "\\%c", c);
     else if (c < ' ' || c == 0x7F)
         buf_putc(out, ' ');
@@ -49,6 +55,13 @@ static bool markdown_special(struct buf *out, char c)
 
 void escape_markdown(struct buf *out, const char *text)
 {
+    /* "- " or "1. " at the start would begin a list. */
+    size_t digits = strspn(text, "0123456789");
+    if (text[digits] && strchr(digits ? ".)" : "+-", text[digits]) && text[digits + 1] == ' ') {
+        buf_add(out, text, digits);
+        buf_putc(out, '\\');
+        text += digits;
+    }
     each_rune(out, text, markdown_special);
 }
 
