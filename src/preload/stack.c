@@ -160,7 +160,7 @@ const char *stack_prepare(void)
     walk = walk_by_libunwind;
 #ifdef __x86_64__
     const char *choice = secure_getenv("BENCHALLOC_UNWIND");
-    if ((!choice || strcmp(choice, "libunwind") != 0) &&
+    if ((!choice || strcmp(choice, "libunwind") != 0) && unwinder_prepare_learning() &&
         (cache = pages_map(sizeof *cache << BUCKET_BITS)))
         walk = walk_by_rules;
 #endif

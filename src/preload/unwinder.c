@@ -83,23 +83,16 @@ void unwinder_after_fork(bool in_child)
 
 /* ---- Memory, real and symbolic ---- */
 
-/* A symbol stands for an unknown word. Each owns a range of impossible addresses, so that a symbol
- * plus an offset can be told from the result. */
-enum { SYMBOL_SP, SYMBOL_BP, SYMBOL_OTHER, FIRST_LOADED, MOST_SYMBOLS = 40 };
-#define SYMBOL_TAG UINT64_C(0x5a5a)
+/* During a symbolic step, a word of memory reads as its own address with this tag. */
+#define LOADED_TAG (UINT64_C(0x5a5a) << 48)
 
-struct symbols {
-    uint64_t loaded_from[MOST_SYMBOLS];
-    uint64_t count;
+struct symbolic {
+    unw_context_t context;
+    unw_cursor_t cursor;
 };
 
-static THREAD_LOCAL struct symbols *symbolic;
+static THREAD_LOCAL struct symbolic *symbolic;
 static THREAD_LOCAL struct span readable;
-
-static uint64_t symbol_value(uint64_t symbol)
-{
-    return SYMBOL_TAG << 48 | symbol << 32 | UINT64_C(1) << 31;
-}
 
 static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *value, int writing,
                          void *arg)
@@ -107,9 +100,8 @@ static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t 
     (void)space, (void)arg;
     if (writing) {
         memcpy((void *)address, value, sizeof *value);
-    } else if (symbolic && address >> 48 == SYMBOL_TAG && symbolic->count < MOST_SYMBOLS) {
-        symbolic->loaded_from[symbolic->count] = address;
-        *value = symbol_value(symbolic->count++);
+    } else if (symbolic && address - (uintptr_t)symbolic >= sizeof *symbolic) {
+        *value = address | LOADED_TAG;
     } else {
         /* Only what adjoins this stack is remembered: other memory may be unmapped at any time. */
         struct span span = readable;
@@ -211,73 +203,102 @@ size_t unwinder_walk(uint64_t *frames, size_t most)
 
 #ifdef __x86_64__
 
-/* Whether the value is the symbol plus an offset. */
-static bool split(uint64_t value, uint64_t symbol, int32_t *offset)
+/* A symbol stands for an unknown register, and is the middle of a zone of its own, so that a symbol
+ * plus an offset can be told from the result. The zones are real memory, because libunwind follows
+ * pointers in a DWARF expression without asking us. SYMBOL_SP is last: its offsets can be huge. */
+enum symbol { SYMBOL_OTHER, SYMBOL_SAVED, SYMBOL_BP, SYMBOL_SP, SYMBOLS };
+enum { ZONE = 1 << 20, NEAR_WORDS = 256, SAVED_WORDS = 32, SAVED_STRIDE = 4096 };
+
+static char *zones;
+
+static uint64_t symbol_value(enum symbol symbol)
 {
-    *offset = (int32_t)(value - symbol_value(symbol));
-    return value >> 32 == symbol_value(symbol) >> 32;
+    return (uintptr_t)zones + (uintptr_t)symbol * ZONE + ZONE / 2;
+}
+
+/* Words near a symbol point to SYMBOL_OTHER, so a chain of pointers stays in the zones. Those just
+ * below bp, where a frame that realigns the stack saves its CFA, say which word they are. */
+bool unwinder_prepare_learning(void)
+{
+    if (!(zones = pages_map((size_t)SYMBOLS * ZONE)))
+        return false;
+    for (enum symbol symbol = 0; symbol < SYMBOLS; symbol++)
+        for (int i = -NEAR_WORDS; i < NEAR_WORDS && symbol != SYMBOL_SAVED; i++)
+            ((uint64_t *)symbol_value(symbol))[i] = symbol_value(SYMBOL_OTHER);
+    for (int i = 1; i <= SAVED_WORDS; i++)
+        ((uint64_t *)symbol_value(SYMBOL_BP))[-i] = symbol_value(SYMBOL_SAVED) + i * SAVED_STRIDE;
+    return true;
+}
+
+/* Whether the value is the symbol plus an offset. */
+static bool split(uint64_t value, enum symbol symbol, int32_t *offset)
+{
+    int64_t distance = (int64_t)(value - symbol_value(symbol));
+    *offset = (int32_t)distance;
+    return distance >= -ZONE / 2 && distance < (symbol == SYMBOL_SP ? INT32_MAX : ZONE / 2);
 }
 
 /* The address that the value was loaded from, or 0. */
-static uint64_t origin(const struct symbols *symbols, uint64_t value)
+static uint64_t origin(uint64_t value)
 {
-    for (uint64_t symbol = FIRST_LOADED; symbol < symbols->count; symbol++)
-        if (value == symbol_value(symbol))
-            return symbols->loaded_from[symbol];
-    return 0;
+    return value >> 48 == LOADED_TAG >> 48 ? value ^ LOADED_TAG : 0;
 }
 
-static struct rule decode(const struct symbols *symbols, uint64_t cfa, uint64_t pc, uint64_t bp)
+static struct rule decode(uint64_t cfa, uint64_t pc, uint64_t bp)
 {
     struct rule rule = {0}, complex = {0};
-    if (origin(symbols, pc) != cfa - 8)
+    int32_t saved;
+    if (origin(pc) != cfa - 8)
         return complex;
     if (split(cfa, SYMBOL_SP, &rule.cfa_offset))
         rule.kind = RULE_SP;
     else if (split(cfa, SYMBOL_BP, &rule.cfa_offset))
         rule.kind = RULE_BP;
-    else if (split(origin(symbols, cfa), SYMBOL_BP, &rule.cfa_offset))
-        rule.kind = RULE_BP_SAVED;
+    else if (split(cfa, SYMBOL_SAVED, &saved) && saved % SAVED_STRIDE == 0)
+        rule = (struct rule){.kind = RULE_BP_SAVED, .cfa_offset = -8 * (saved / SAVED_STRIDE)};
+    else
+        return complex;
     if (bp == symbol_value(SYMBOL_BP))
         return rule;
-    uint64_t slot = origin(symbols, bp);
-    rule.bp = slot >> 32 == cfa >> 32 ? BP_AT_CFA : BP_AT_BP;
-    rule.bp_offset = (int32_t)(slot - cfa);
-    return rule.bp == BP_AT_CFA || split(slot, SYMBOL_BP, &rule.bp_offset) ? rule : complex;
+    rule.bp = split(origin(bp), SYMBOL_BP, &rule.bp_offset) ? BP_AT_BP : BP_AT_CFA;
+    if (rule.bp == BP_AT_BP)
+        return rule;
+    rule.bp_offset = (int32_t)(origin(bp) - cfa);
+    return rule.kind == RULE_SP && split(origin(bp), SYMBOL_SP, &saved) ? rule : complex;
 }
 
-static struct rule step_symbolically(uintptr_t address, const struct symbols *symbols)
+static struct rule step_symbolically(uintptr_t address, unw_context_t *context,
+                                     unw_cursor_t *cursor)
 {
-    unw_context_t context = {0};
-    unw_cursor_t cursor;
     unw_proc_info_t function;
     unw_word_t cfa, pc, bp;
+    greg_t *registers = context->uc_mcontext.gregs;
     for (int i = 0; i < NGREG; i++)
-        context.uc_mcontext.gregs[i] = (greg_t)symbol_value(SYMBOL_OTHER);
-    context.uc_mcontext.gregs[REG_RSP] = (greg_t)symbol_value(SYMBOL_SP);
-    context.uc_mcontext.gregs[REG_RBP] = (greg_t)symbol_value(SYMBOL_BP);
-    context.uc_mcontext.gregs[REG_RIP] = (greg_t)address + 1; /* it takes it for a return address */
-    if (unw.init(&cursor, &context) < 0)
+        registers[i] = (greg_t)symbol_value(SYMBOL_OTHER);
+    registers[REG_RSP] = (greg_t)symbol_value(SYMBOL_SP);
+    registers[REG_RBP] = (greg_t)symbol_value(SYMBOL_BP);
+    registers[REG_RIP] = (greg_t)address + 1; /* it takes it for a return address */
+    if (unw.init(cursor, context) < 0)
         return (struct rule){.kind = RULE_ASK_LIBUNWIND};
     /* Lacking information, libunwind makes up a function of one byte. */
-    if (unw.get_proc_info(&cursor, &function) < 0 || function.end_ip - function.start_ip == 1)
+    if (unw.get_proc_info(cursor, &function) < 0 || function.end_ip - function.start_ip == 1)
         return (struct rule){.kind = RULE_GUESS};
-    int status = unw.step(&cursor);
+    int status = unw.step(cursor);
     if (status == 0)
         return (struct rule){.kind = RULE_OUTERMOST};
-    if (status < 0 || unw.get_reg(&cursor, UNW_REG_SP, &cfa) < 0 ||
-        unw.get_reg(&cursor, UNW_REG_IP, &pc) < 0 || unw.get_reg(&cursor, UNW_X86_64_RBP, &bp) < 0)
+    if (status < 0 || unw.get_reg(cursor, UNW_REG_SP, &cfa) < 0 ||
+        unw.get_reg(cursor, UNW_REG_IP, &pc) < 0 || unw.get_reg(cursor, UNW_X86_64_RBP, &bp) < 0)
         return (struct rule){.kind = RULE_ASK_LIBUNWIND};
-    return decode(symbols, cfa, pc, bp);
+    return decode(cfa, pc, bp);
 }
 
 bool unwinder_learn(uintptr_t address, struct rule *rule)
 {
-    struct symbols symbols = {.count = FIRST_LOADED};
+    struct symbolic state = {0};
     if (!enter())
         return false;
-    symbolic = &symbols;
-    *rule = step_symbolically(address, &symbols);
+    symbolic = &state;
+    *rule = step_symbolically(address, &state.context, &state.cursor);
     symbolic = NULL;
     unwinder_leave();
     return true;

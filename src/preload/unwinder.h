@@ -37,6 +37,8 @@ struct rule {
     int32_t cfa_offset, bp_offset;
 };
 
+/* Once, before unwinder_learn. Returns false when out of memory. */
+bool unwinder_prepare_learning(void);
 /* Finds the rule at an address by letting libunwind take a step on symbolic registers.
  * Returns false if it cannot be asked just now. */
 bool unwinder_learn(uintptr_t address, struct rule *rule);
