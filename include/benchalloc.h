@@ -62,7 +62,8 @@ static inline bool benchalloc_read(struct benchalloc_counts *counts)
 }
 
 /* Writes the heap profile as it stands to `path`, or to the next numbered snapshot if that is NULL,
- * and waits for the file. False if it could not, or BENCHALLOC_MEMPROFILE is not set. */
+ * and waits for the file. False if it could not, or nothing is being sampled: that takes
+ * BENCHALLOC_MEMPROFILE or BENCHALLOC_SIGNAL. */
 static inline bool benchalloc_snapshot(const char *path)
 {
     const struct benchalloc_api_ *api = benchalloc_find_();

@@ -279,7 +279,8 @@ void cpu_after_fork(bool in_child)
         return;
     pthread_mutex_unlock(&flushing);
     if (in_child) {
-        armed = recording = false;
+        armed = false;
+        recording = false;
         cpu_clear();
     }
 }

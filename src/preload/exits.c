@@ -13,6 +13,9 @@
 int __cxa_atexit(void (*fn)(void *), void *arg, void *object);
 int __cxa_at_quick_exit(void (*fn)(void *), void *object);
 
+/* Unlike a stream that the program assigns to stdout, this one outlives fclose. */
+static FILE *first_stdout;
+
 static void after_quick_exit(void *unused)
 {
     (void)unused;
@@ -23,15 +26,16 @@ static void after_exit(void *unused)
 {
     (void)unused;
     /* exit is about to do the same; doing it first keeps the report out of a line's middle. */
-    if (ftrylockfile(stdout) == 0) {
-        fflush_unlocked(stdout);
-        funlockfile(stdout);
+    if (first_stdout && ftrylockfile(first_stdout) == 0) {
+        fflush_unlocked(first_stdout);
+        funlockfile(first_stdout);
     }
     report_final();
 }
 
 void exits_start(void)
 {
+    first_stdout = stdout;
     __cxa_at_quick_exit(after_quick_exit, NULL);
 }
 

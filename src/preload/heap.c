@@ -47,8 +47,11 @@ void heap_draw(struct thread *thread)
 struct site *heap_site(struct thread *thread)
 {
     struct sampler *sampler = load_relaxed(&thread->sampler);
-    if (!sampler && !(thread->sampler = sampler = arena_alloc(sizeof *sampler)))
-        return NULL;
+    if (!sampler) {
+        if (!(sampler = arena_alloc(sizeof *sampler)))
+            return NULL;
+        thread->sampler = sampler;
+    }
     return sites_find_or_add(&sampler->sites, sampler->frames, stack_capture(sampler->frames));
 }
 
@@ -63,11 +66,48 @@ INLINE struct weight weigh(size_t size, int sign)
                            (uint64_t)(sign * (int64_t)(objects * (double)size * ONE_BYTE + 0.5))};
 }
 
-void heap_count_alloc(struct site *site, size_t size, int sign)
+void heap_uncount(struct site *site, size_t size)
 {
-    struct weight weight = weigh(size, sign);
+    struct weight weight = weigh(size, -1);
     site_add(site, ALLOC_OBJECTS, weight.objects);
     site_add(site, ALLOC_BYTES, weight.bytes);
+}
+
+/* Totals, not additions, so that storing them twice does no harm. */
+struct totals {
+    struct thread *thread;
+    struct site *site;
+    uint64_t allocs, bytes;
+    struct weight weight;
+};
+
+static THREAD_LOCAL const struct totals *volatile unfinished;
+
+INLINE void store_totals(const struct totals *totals)
+{
+    totals->thread->allocs = totals->allocs;
+    totals->thread->bytes = totals->bytes;
+    store_relaxed(&totals->site->counters[ALLOC_OBJECTS], totals->weight.objects);
+    store_relaxed(&totals->site->counters[ALLOC_BYTES], totals->weight.bytes);
+}
+
+void heap_count_sample(struct thread *thread, struct site *site, size_t size)
+{
+    struct totals totals = {thread, site, thread->allocs + 1, thread->bytes + size, weigh(size, 1)};
+    totals.weight.objects += load_relaxed(&site->counters[ALLOC_OBJECTS]);
+    totals.weight.bytes += load_relaxed(&site->counters[ALLOC_BYTES]);
+    atomic_signal_fence(memory_order_seq_cst);
+    unfinished = &totals;
+    atomic_signal_fence(memory_order_seq_cst);
+    store_totals(&totals);
+    atomic_signal_fence(memory_order_seq_cst);
+    unfinished = NULL;
+}
+
+void heap_finish_sample(void)
+{
+    if (unfinished)
+        store_totals(unfinished);
 }
 
 void heap_count_free(struct site *site, size_t size, int sign)

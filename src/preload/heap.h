@@ -17,8 +17,13 @@ void heap_draw(struct thread *thread);
 
 /* The site of the caller's stack, or NULL when out of memory. Call it muted. */
 struct site *heap_site(struct thread *thread);
-/* `sign` is 1, or -1 to take it back. Only the site's own thread may count an allocation. */
-void heap_count_alloc(struct site *site, size_t size, int sign);
+/* Adds an allocation to the calling thread's counts and to one of its sites. A signal handler that
+ * needs the two to agree calls heap_finish_sample first. */
+void heap_count_sample(struct thread *thread, struct site *site, size_t size);
+void heap_finish_sample(void);
+/* Takes an allocation back from one of the calling thread's sites. */
+void heap_uncount(struct site *site, size_t size);
+/* `sign` is 1, or -1 to take it back. */
 void heap_count_free(struct site *site, size_t size, int sign);
 
 bool heap_has_samples(void);

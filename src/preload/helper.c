@@ -55,7 +55,7 @@ static void write_dump(void *context, const void *bytes, size_t len)
         job->cause = errno;
 }
 
-/* Leaves the dump on stdin, the program's first stderr on stdout and stderr, and nothing else. */
+/* Leaves the dump on stdin, /dev/null on stdout, the program's first stderr, and nothing else. */
 static bool prepare_descriptors(struct job *job)
 {
     int errors = output_stderr();

@@ -4,6 +4,7 @@
 #include "preload/next.h"
 #include "preload/report.h"
 #include "preload/settings.h"
+#include "preload/signals.h"
 
 #include <alloca.h>
 #include <errno.h>
@@ -48,8 +49,10 @@ struct launch {
 static struct launch before(const char *program, bool plausible)
 {
     struct launch launch = {program, plausible, plausible && report_before_exec()};
-    if (launch.reported)
+    if (launch.reported) {
+        signals_before_exec();
         cpu_discard_pending();
+    }
     if (plausible)
         report_note(LEDGER_LAUNCHED, getpid(), program);
     return launch;

@@ -5,12 +5,19 @@
 #include <dlfcn.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdio.h>
 #include <unistd.h>
 
-#define NEXT_FUNCTIONS(X)                                                                          \
-    X(_exit)                                                                                       \
-    X(dlclose) X(sigaction) X(signal) X(sysv_signal) X(execve) X(execvpe) X(fexecve) X(execveat)   \
-        X(posix_spawn) X(posix_spawnp)
+/* What pthread_atfork calls. */
+int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void),
+                      void *object);
+
+/* clang-format off */
+#define NEXT_FUNCTIONS(X) \
+    X(_exit) X(daemon) X(dlclose) X(fclose) X(__register_atfork) \
+    X(sigaction) X(signal) X(sysv_signal) \
+    X(execve) X(execvpe) X(fexecve) X(execveat) X(posix_spawn) X(posix_spawnp)
+/* clang-format on */
 
 #define NEXT_FIELD(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses) */
 struct next_functions {

@@ -1,9 +1,11 @@
 #include "preload/output.h"
 
+#include "preload/next.h"
 #include "preload/text.h"
 #include "util/io.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -13,14 +15,27 @@
 static struct stat original;
 static bool had_stderr;
 static int copy = -1;
+static bool copy_at_fclose;
+static _Atomic bool hurried;
 
-void output_start(bool keep)
+static void take_copy(void)
 {
     /* High, so that the program's own descriptors get the numbers that they would have got. */
     static const int places[] = {900, 200, 40};
-    had_stderr = fstat(STDERR_FILENO, &original) == 0;
-    for (size_t i = 0; keep && had_stderr && copy < 0 && i < sizeof places / sizeof *places; i++)
+    for (size_t i = 0; copy < 0 && i < sizeof places / sizeof *places; i++)
         copy = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, places[i]);
+}
+
+void output_start(void)
+{
+    had_stderr = fstat(STDERR_FILENO, &original) == 0;
+}
+
+void output_keep_stderr(bool now)
+{
+    copy_at_fclose = !now;
+    if (had_stderr && now)
+        take_copy();
 }
 
 static bool is_original(int fd)
@@ -35,8 +50,20 @@ static bool holds_copy(void)
     return is_original(copy) && fcntl(copy, F_GETFD) == FD_CLOEXEC;
 }
 
+/* This is how ls and its kin close stderr on their way out. A daemon redirects it instead. */
+EXPORT int fclose(FILE *stream)
+{
+    int saved = errno;
+    if (copy_at_fclose && stream == stderr && is_original(STDERR_FILENO))
+        take_copy();
+    errno = saved;
+    return next()->fclose(stream);
+}
+
 void output_after_fork(void)
 {
+    copy_at_fclose = false;
+    hurried = false;
     if (holds_copy())
         close(copy);
     copy = -1;
@@ -47,16 +74,41 @@ int output_stderr(void)
     return holds_copy() ? copy : is_original(STDERR_FILENO) ? STDERR_FILENO : -1;
 }
 
+void output_hurry(void)
+{
+    hurried = true;
+}
+
+static bool is_told_to_end(void)
+{
+    sigset_t pending;
+    sigpending(&pending);
+    return hurried || sigismember(&pending, SIGINT) || sigismember(&pending, SIGTERM) ||
+           sigismember(&pending, SIGHUP);
+}
+
+/* Signals are blocked during a report, so a stalled reader must not make the process unkillable. */
+static bool await_room(int fd)
+{
+    enum { PATIENCE_MS = 500 };
+    while (poll(&(struct pollfd){fd, POLLOUT, 0}, 1, PATIENCE_MS) == 0)
+        if (is_told_to_end())
+            return false;
+    return true;
+}
+
 int output_write(int fd, const void *bytes, size_t len)
 {
     sigset_t ours, old;
     int cancel;
+    if (fd < 0)
+        return EBADF;
     sigemptyset(&ours);
     sigaddset(&ours, SIGPIPE);
     sigaddset(&ours, SIGXFSZ);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel);
     pthread_sigmask(SIG_BLOCK, &ours, &old);
-    int cause = io_write(fd, bytes, len) == 0 ? 0 : errno;
+    int cause = !await_room(fd) ? EAGAIN : io_write(fd, bytes, len) == 0 ? 0 : errno;
     if (cause == EPIPE || cause == EFBIG) {
         sigdelset(&ours, cause == EPIPE ? SIGXFSZ : SIGPIPE);
         sigtimedwait(&ours, NULL, &(struct timespec){0});

@@ -16,8 +16,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* How long a thread that lost the race to end the process gives the winner, once it has reported.
- */
+/* How long a thread that lost the race to end the process gives the winner after its report. */
 #define PATIENCE_NS (2 * NS_PER_SEC)
 
 static pid_t process;          /* 0 until start-up */
@@ -181,9 +180,14 @@ static void write_all(bool before_exec)
     busy = false;
 }
 
+bool report_is_ours(void)
+{
+    return settings.reports && getpid() == process;
+}
+
 static bool report(bool before_exec)
 {
-    if (!settings.reports || getpid() != process)
+    if (!report_is_ours())
         return false;
     sigset_t all, old;
     int cancel, saved = errno;
@@ -246,7 +250,7 @@ void report_begin(enum ledger_event event)
 
 bool report_snapshot(const char *path, bool wait)
 {
-    if (!settings.reports || !settings.snapshots || !heap_rate || getpid() != process)
+    if (!report_is_ours() || !settings.snapshots || !heap_rate)
         return false;
     int saved = errno;
     void *token = thread_mute();

@@ -11,6 +11,9 @@
 /* At start-up, with LEDGER_STARTED, and in a child, with LEDGER_FORKED. */
 void report_begin(enum ledger_event event);
 
+/* False in a process that keeps quiet, and in a vfork child. */
+bool report_is_ours(void);
+
 /* Reports, once. A second thread on its way out waits here for the first to end the process. */
 void report_final(void);
 /* Returns whether it reported; if so, and the exec fails, call report_resume. */

@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define ORIGIN_VARIABLE "BENCHALLOC_ORIGIN"
@@ -184,15 +185,21 @@ static bool can_create(const char *name, const char *path)
     static char space[PATH_MAX];
     struct text dir = TEXT_IN(space);
     settings_expand(&dir, path);
-    if (access(space, W_OK) == 0)
-        return true;
-    char *slash = strrchr(space, '/');
-    if (slash)
-        slash[1] = '\0';
-    if (access(space, W_OK | X_OK) == 0)
-        return true;
-    complain(name, output_cause(errno));
-    return false;
+    struct stat info;
+    int cause = 0;
+    if (stat(space, &info) == 0) {
+        cause = S_ISDIR(info.st_mode) ? EISDIR : access(space, W_OK) == 0 ? 0 : errno;
+    } else if (errno != ENOENT) {
+        cause = errno;
+    } else {
+        char *slash = strrchr(space, '/');
+        if (slash)
+            slash[1] = '\0';
+        cause = access(space, W_OK | X_OK) == 0 ? 0 : errno;
+    }
+    if (cause)
+        complain(name, output_cause(cause));
+    return !cause;
 }
 
 static void read_public(void)
@@ -204,6 +211,10 @@ static void read_public(void)
     settings.reports = settings.children || settings.first_pid == getpid();
     if (!settings.reports)
         return;
+    settings.out = absolute(variable("BENCHALLOC_OUT"));
+    if (settings.out && !can_create("BENCHALLOC_OUT", settings.out))
+        settings.out = NULL;
+    output_keep_stderr(!settings.out);
     settings.ops = number("BENCHALLOC_OPS", INT64_MAX, 1, "use a whole number, 1 or more");
     settings.profile = absolute(variable("BENCHALLOC_MEMPROFILE"));
     if (settings.profile && !can_create("BENCHALLOC_MEMPROFILE", settings.profile))
@@ -236,10 +247,7 @@ void settings_read(void)
     const char *ledger = variable(LEDGER_VARIABLE);
     read_origin();
     read_names();
-    settings.out = ledger ? NULL : absolute(variable("BENCHALLOC_OUT"));
-    const char *children = variable("BENCHALLOC_CHILDREN");
-    bool quiet = children && !strcmp(children, "0") && settings.first_pid != getpid();
-    output_start(!ledger && !settings.out && !quiet);
+    output_start();
     if (ledger)
         read_ledger(ledger);
     else
@@ -254,7 +262,8 @@ void settings_bequeath(void)
     while (environ[count])
         count++;
     struct text entry = room_for(strlen(starting_dir()) + 64);
-    char **longer = arena_alloc((count + 2) * sizeof *longer);
+    /* Some code looks for the auxiliary vector after the environment: let it find an empty one. */
+    char **longer = arena_alloc((count + 4) * sizeof *longer);
     if (!longer)
         return;
     text_add(&entry, ORIGIN_VARIABLE "=");

@@ -16,15 +16,34 @@ static bool has_stand_in(int number)
     return number > 0 && number < NSIG && stand_ins[number].sa_handler != SIG_DFL;
 }
 
-static void report_and_die(int number)
+static _Atomic pid_t dying_process;
+static _Atomic int dying_of;
+
+static void die(int number)
 {
     sigset_t only;
-    report_final();
     next()->sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
     sigemptyset(&only);
     sigaddset(&only, number);
     raise(number);
     pthread_sigmask(SIG_UNBLOCK, &only, NULL);
+}
+
+static void report_and_die(int number)
+{
+    if (report_is_ours()) {
+        dying_of = number;
+        dying_process = getpid();
+        output_hurry();
+    }
+    report_final();
+    die(number);
+}
+
+void signals_before_exec(void)
+{
+    if (dying_process == getpid())
+        die(dying_of);
 }
 
 static void take_snapshot(int number)

@@ -7,4 +7,7 @@
 /* At start-up, after the CPU profiler is loaded. */
 void signals_start(void);
 
+/* After the report: dies of a signal that another thread took meanwhile, which exec would lose. */
+void signals_before_exec(void);
+
 #endif

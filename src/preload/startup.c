@@ -1,9 +1,10 @@
-/* Start-up, fork, unloading, and the public interface. */
+/* Start-up, unloading, and the public interface. */
 #include "preload/startup.h"
 
 #include "preload/cpu.h"
 #include "preload/dynamic.h"
 #include "preload/exits.h"
+#include "preload/forks.h"
 #include "preload/heap.h"
 #include "preload/helper.h"
 #include "preload/next.h"
@@ -14,12 +15,10 @@
 #include "preload/signals.h"
 #include "preload/stack.h"
 #include "preload/tracker.h"
-#include "preload/unwinder.h"
 #include "preload/usage.h"
 
 #include <benchalloc.h>
 #include <errno.h>
-#include <pthread.h>
 
 bool startup_done;
 
@@ -70,35 +69,6 @@ void startup_early(uintptr_t caller)
     errno = saved;
 }
 
-static void before_fork(void)
-{
-    cpu_before_fork();
-    unwinder_before_fork();
-}
-
-static void in_parent(void)
-{
-    unwinder_after_fork(false);
-    cpu_after_fork(false);
-}
-
-static void in_child(void)
-{
-    int saved = errno;
-    unwinder_after_fork(true);
-    stack_after_fork();
-    thread_after_fork();
-    tracker_after_fork();
-    cpu_after_fork(true);
-    output_after_fork();
-    settings.reports &= settings.children;
-    if (settings.reports)
-        report_begin(LEDGER_FORKED);
-    else
-        tracker_record(0);
-    errno = saved;
-}
-
 __attribute__((constructor)) static void start(void)
 {
     int saved = errno;
@@ -107,7 +77,7 @@ __attribute__((constructor)) static void start(void)
     configure();
     if (!startup_done)
         load_unwinder();
-    pthread_atfork(before_fork, in_parent, in_child);
+    forks_start();
     const char *problem = settings.cpu_hertz ? cpu_load(settings.cpu_hertz) : NULL;
     if (problem)
         output_warn(settings.command, " is left out of the CPU profile: ", problem, NULL);

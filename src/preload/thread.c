@@ -7,8 +7,7 @@
 #include <unistd.h>
 
 enum {
-    /* Asking after this many owners per new thread keeps the slots near the live threads' number.
-     */
+    /* Asking after this many owners per new thread keeps the slots about as few as threads. */
     PROBES = 4,
     FOREVER = -1,
 };

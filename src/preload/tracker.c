@@ -10,7 +10,8 @@
 
 static bool tracks_peak;
 static _Atomic unsigned recording;
-static _Atomic bool lost, held;
+static _Atomic bool lost;
+static _Atomic pid_t held; /* the process whose threads are to wait, or 0 */
 static _Alignas(64) _Atomic int64_t live_bytes, peak_bytes;
 
 /* A record belongs to the current peak or profile if its era is not older than that one's. */
@@ -20,6 +21,7 @@ static _Atomic uint32_t era = 1, peak_era, profile_era;
 static THREAD_LOCAL struct {
     uint64_t number;
     void *address;
+    int64_t peak_before, live_after;
 } latest;
 
 static void set_limit(struct thread *thread)
@@ -54,9 +56,24 @@ static void follow(const struct live_block *record)
 
 static void raise_peak(size_t size)
 {
-    int64_t live = live_bytes += (int64_t)size, peak = peak_bytes;
+    int64_t live = atomic_fetch_add(&live_bytes, (int64_t)size) + (int64_t)size, peak = peak_bytes;
     while (live > peak && !atomic_compare_exchange_weak(&peak_bytes, &peak, live))
         continue;
+    latest.peak_before = peak;
+    latest.live_after = live;
+}
+
+/* Takes back what the latest record added to the peak, unless the peak has moved since. */
+static void lower_peak(void)
+{
+    if (latest.peak_before < latest.live_after)
+        atomic_compare_exchange_strong(&peak_bytes, &latest.live_after, latest.peak_before);
+}
+
+static void count_only(struct thread *self, size_t size)
+{
+    self->allocs++;
+    self->bytes += size;
 }
 
 static void record(struct thread *self, void *block, size_t size, bool sampled, bool in_peak)
@@ -67,7 +84,9 @@ static void record(struct thread *self, void *block, size_t size, bool sampled, 
     if (sampled && !(live.site = heap_site(self)))
         lost = true;
     if (live.site)
-        heap_count_alloc(live.site, size, 1);
+        heap_count_sample(self, live.site, size);
+    else
+        count_only(self, size);
     follow(&live);
     if (in_peak)
         raise_peak(size);
@@ -92,35 +111,40 @@ void *tracker_alloc(void *block, size_t size, uintptr_t caller)
         return block;
     if (unlikely(!startup_done))
         startup_early(caller);
-    for (store_relaxed(&self->counting, true); unlikely(held); self->counting = true) {
+    /* Not in a vfork child, whom the holder's exec would leave waiting for ever. */
+    for (self->counting = true; unlikely(held) && held == getpid(); self->counting = true) {
         self->counting = false;
         nap();
     }
     unsigned what = load_relaxed(&recording);
-    self->allocs++;
-    self->bytes += size;
     /* Gaps have no memory, so dropping the samples that fall in a pause biases nothing. */
-    bool due = self->bytes >= self->sample_at;
-    if (due)
-        heap_draw(self);
-    set_limit(self);
+    bool due = self->bytes + size >= self->sample_at;
     bool sampled = due && (what & RECORD_SAMPLES), in_peak = tracks_peak && (what & RECORD_PEAK);
     if (sampled || in_peak)
         record(self, block, size, sampled, in_peak);
+    else
+        count_only(self, size);
+    if (due)
+        heap_draw(self);
+    set_limit(self);
     atomic_store_explicit(&self->counting, false, memory_order_release);
     return block;
 }
 
 void tracker_hold(bool on)
 {
-    enum { MOST_NAPS = 500 };
-    held = on;
+    held = on ? getpid() : 0;
+    if (!on)
+        return;
+    heap_finish_sample();
     pid_t self = gettid();
-    for (struct thread *thread = thread_first(); thread && on; thread = thread->next) {
+    /* A thread may be waiting for a lock that this one held when a signal came. */
+    int64_t deadline = clock_now() + NS_PER_SEC / 2;
+    for (struct thread *thread = thread_first(); thread; thread = thread->next) {
         if (thread->owner == self)
             continue;
         __atomic_store_n(&thread->limit, 0, __ATOMIC_RELAXED);
-        for (int naps = 0; naps < MOST_NAPS && thread->counting; naps++)
+        while (thread->counting && clock_now() < deadline)
             nap();
     }
 }
@@ -129,9 +153,12 @@ void tracker_recount(size_t counted, void *block, size_t size)
 {
     struct thread *self = thread_self;
     struct live_block old;
-    if (latest.number == self->allocs && tracker_free(latest.address, &old) && old.site) {
+    bool recorded = latest.number == self->allocs && tracker_free(latest.address, &old);
+    if (recorded && old.in_peak)
+        lower_peak();
+    if (recorded && old.site) {
         heap_count_free(old.site, old.size, -1);
-        heap_count_alloc(old.site, old.size, -1);
+        heap_uncount(old.site, old.size);
     }
     latest.number = 0;
     self->allocs--;
@@ -167,7 +194,7 @@ void tracker_restore(const struct live_block *record)
 
 void tracker_after_fork(void)
 {
-    held = false;
+    held = 0;
     live_bytes = peak_bytes = 0;
     if (tracks_peak || heap_rate)
         live_after_fork();
