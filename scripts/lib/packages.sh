@@ -5,7 +5,7 @@ BUILD_PACKAGES=(gcc libc6-dev make cmake pkg-config libunwind-dev libgoogle-perf
     libdw-dev libelf-dev libpcre2-dev libjson-c-dev libexpat1-dev)
 EXAMPLE_PACKAGES=(libprotobuf-c-dev protobuf-c-compiler libsnappy-dev)
 TEST_PACKAGES=(libcmocka-dev python3-pytest valgrind g++ clang lld libjemalloc-dev libmimalloc-dev
-    locales)
+    locales sqlite3 jq xz-utils nodejs)
 LINT_PACKAGES=(git clang-format clang-tidy shellcheck flake8)
 
 BENCHSTAT_VERSION=v0.0.0-20260929162123-406019bb8b68
