@@ -5,6 +5,7 @@
 /* The one without a name. Its help is cbench's own, and shows `command_list`. */
 int command_run(char **argv, const char *command_list);
 
+int command_ab(char **argv);
 int command_stat(char **argv);
 int command_exec(char **argv);
 

@@ -12,6 +12,7 @@ static const struct command {
     const char *name, *summary;
     int (*run)(char **argv);
 } commands[] = {
+    {"ab", "compare two builds, taking turns: did my change help?", command_ab},
     {"stat", "summarize and compare result files; gate on regressions", command_stat},
     {"exec", "measure any program: time, allocations and peak RSS", command_exec},
     {"help", "show a command's flags", command_help},

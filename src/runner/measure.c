@@ -99,7 +99,7 @@ bool measure_judge(struct outcome *outcome, const char *name, uint32_t wanted)
     if (outcome->failed || outcome->skipped)
         return false;
     if (epoch->iterations <= 0) {
-        outcome_fail(outcome, "the function returned without calling cbench_loop or cbench_run");
+        outcome_fail(outcome, OUTCOME_NO_LOOP);
         return false;
     }
     double allocs = (double)epoch->allocs / (double)epoch->iterations;

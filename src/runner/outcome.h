@@ -7,6 +7,8 @@
 #include "util/mem.h"
 #include "worker/protocol.h"
 
+#define OUTCOME_NO_LOOP "the function returned without calling cbench_loop or cbench_run"
+
 /* Zeroed, it is ready for a call. */
 struct outcome {
     struct epoch epoch;

@@ -53,13 +53,12 @@ static void begin(void *context, const struct visit *visit)
     show_progress(suite, visit, 0);
 }
 
-static void report(void *context, const char *label, const char *name,
-                   const struct outcome *outcome)
+static void report(void *context, const char *label, const char *name, const struct visit *visit)
 {
     struct suite *suite = context;
     struct buf lines = {0};
     suite->reached_any = true;
-    outcome_print(outcome, label, name, &lines);
+    outcome_print(&visit->outcome, label, name, &lines);
     cli_emit(&lines);
 }
 

@@ -1,6 +1,5 @@
 #include "runner/walk.h"
 
-#include "benchfmt/name.h"
 #include "runner/cli.h"
 
 /* What is known of a function, across workers. */
@@ -37,17 +36,18 @@ static bool is_finished(const struct walk *walk, size_t node)
     return walk->nodes.at[node].cpus_done >= walk->walker->selection->cpus.len;
 }
 
-static const char *name_sub(struct walk *walk, const char *parent, const char *own)
+const char *walk_name_sub(struct bf_names *names, const char *parent, const char *own)
 {
     struct buf full = {0};
     buf_printf(&full, "%s/", parent);
     bf_name_escape(&full, own);
-    const char *name = (*own ? bf_names_claim : bf_names_number)(&walk->names, full.data);
+    const char *name = (*own ? bf_names_claim : bf_names_number)(names, full.data);
     buf_free(&full);
     return name;
 }
 
-static void visit_function(struct walk *walk, size_t node, const char *name);
+static void visit_function(struct walk *walk, size_t node, const struct visit *parent,
+                           const char *name);
 
 /* Makes the first call, serving the subs that it asks for. Returns how many those were, or -1 if
  * the worker died in one of them. */
@@ -60,7 +60,8 @@ static long call_first(struct walk *walk, size_t node, struct visit *visit, enum
     long subs = 0;
     while (worker_wait(&walk->worker, &visit->outcome) == WORKER_SUB) {
         size_t sub = node_at(walk, node, (size_t)subs++);
-        visit_function(walk, sub, name_sub(walk, visit->name, walk->worker.message.text));
+        visit_function(walk, sub, visit,
+                       walk_name_sub(&walk->names, visit->name, walk->worker.message.text));
         walk->nodes.at[node].failed |= walk->nodes.at[sub].failed;
         if (!worker_alive(&walk->worker))
             return -1;
@@ -84,18 +85,20 @@ static void conclude(struct walk *walk, size_t node, const struct visit *visit, 
                    failed             ? "FAIL"
                    : outcome->skipped ? "SKIP"
                                       : "BENCH",
-                   name, outcome);
+                   name, visit);
     free(name);
 }
 
-static void visit_function(struct walk *walk, size_t node, const char *name)
+static void visit_function(struct walk *walk, size_t node, const struct visit *parent,
+                           const char *name)
 {
     const struct walker *walker = walk->walker;
     const cpu_list *cpus = &walker->selection->cpus;
     enum match match = selection_match(walker->selection, name);
     while (match != MATCH_NONE && !is_finished(walk, node) && worker_alive(&walk->worker) &&
            !giving_up(walk)) {
-        struct visit visit = {.worker = &walk->worker,
+        struct visit visit = {.parent = parent,
+                              .worker = &walk->worker,
                               .name = name,
                               .procs = cpus->at[walk->nodes.at[node].cpus_done]};
         walker->begin(walker->context, &visit);
@@ -127,7 +130,7 @@ bool walk_benchmark(const struct walker *walker, const struct library *library,
             break;
         }
         worker_enter(&walk.worker, benchmark);
-        visit_function(&walk, root, benchmark->name);
+        visit_function(&walk, root, NULL, benchmark->name);
         worker_finish(&walk.worker, benchmark->name);
         bf_names_free(&walk.names);
     }

@@ -6,10 +6,12 @@
 #ifndef RUNNER_WALK_H
 #define RUNNER_WALK_H
 
+#include "benchfmt/name.h"
 #include "runner/selection.h"
 
 /* One benchmark under one -cpu entry. */
 struct visit {
+    const struct visit *parent;
     struct worker *worker;
     const char *name;
     int procs;
@@ -27,8 +29,7 @@ struct walker {
      * with walk_call. */
     void (*leaf)(void *context, struct visit *visit);
     /* Last, for a failure, a skip, or a log that is left in the outcome. */
-    void (*report)(void *context, const char *label, const char *name,
-                   const struct outcome *outcome);
+    void (*report)(void *context, const char *label, const char *name, const struct visit *visit);
 };
 
 /* Returns false if anything in the tree failed. */
@@ -37,5 +38,8 @@ bool walk_benchmark(const struct walker *walker, const struct library *library,
 
 /* Replaces the leaf's outcome with that of a new call. */
 void walk_call(struct visit *visit, const struct plan *plan);
+
+/* The full name of the sub-benchmark that calls itself `own`. It lives as long as `names`. */
+const char *walk_name_sub(struct bf_names *names, const char *parent, const char *own);
 
 #endif

@@ -168,9 +168,11 @@ static int send_load(struct worker *worker, const struct library *library,
                      const struct worker_options *options, struct error *err)
 {
     bool countable = library->binding.countable;
-    struct load load = {.heap_rate = countable ? options->heap_rate : 0,
+    struct load load = {.stamp = PROTOCOL_STAMP,
+                        .heap_rate = countable ? options->heap_rate : 0,
                         .cpu_hertz = options->cpu_hertz,
                         .metrics = options->metrics,
+                        .heap_offset = options->heap_offset,
                         .preloaded = countable && (options->benchmem || options->heap_rate),
                         .counting = countable && options->benchmem,
                         .is_short = options->is_short};
@@ -217,6 +219,11 @@ void worker_call(struct worker *worker, const char *name, const struct plan *pla
     command(worker, CMD_CALL, (union body){.plan = *plan}, name);
 }
 
+void worker_give_turn(struct worker *worker, int64_t iterations, int cpu)
+{
+    command(worker, CMD_SLICE, (union body){.slice = {iterations, cpu}}, "");
+}
+
 void worker_leave(struct worker *worker, bool ok)
 {
     command(worker, CMD_LEAVE, (union body){.ok = ok}, "");
@@ -229,9 +236,9 @@ enum worker_event worker_wait(struct worker *worker, struct outcome *outcome)
     for (int64_t deadline = deadline_of(worker); receive(worker, deadline, &err) == 0;) {
         if (in->head.type == MSG_SUB)
             return WORKER_SUB;
-        if (in->head.type == MSG_DONE) {
+        if (in->head.type == MSG_DONE || in->head.type == MSG_TURN) {
             outcome->epoch = in->head.body.epoch;
-            return WORKER_DONE;
+            return in->head.type == MSG_DONE ? WORKER_DONE : WORKER_TURN;
         }
         if (in->head.type == MSG_LOG)
             outcome_log(outcome, in->head.body.kind, in->text);

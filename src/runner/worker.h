@@ -9,7 +9,7 @@
 struct worker_options {
     int64_t timeout_ns;           /* for one call, less its sub-benchmarks; 0 for none */
     int64_t heap_rate, cpu_hertz; /* 0 for no profile */
-    uint32_t metrics;
+    uint32_t metrics, heap_offset;
     bool benchmem, is_short;
 };
 
@@ -27,11 +27,14 @@ bool worker_alive(const struct worker *worker);
 
 void worker_enter(struct worker *worker, const struct benchmark *benchmark);
 void worker_call(struct worker *worker, const char *name, const struct plan *plan);
+/* Answers WORKER_TURN. See struct slice_order. */
+void worker_give_turn(struct worker *worker, int64_t iterations, int cpu);
 void worker_leave(struct worker *worker, bool ok);
 
 enum worker_event {
     WORKER_DONE,
     WORKER_SUB,  /* message.text is its name; call it or not, then leave it */
+    WORKER_TURN, /* in a paced call: the outcome has its totals so far */
     WORKER_DIED, /* and is reaped; the outcome has the cause */
 };
 

@@ -2,6 +2,7 @@
 #ifndef UTIL_RNG_H
 #define UTIL_RNG_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 static inline uint64_t rng_next(uint64_t *state)
@@ -16,6 +17,16 @@ static inline uint64_t rng_next(uint64_t *state)
 static inline uint64_t rng_below(uint64_t *state, uint64_t bound)
 {
     return rng_next(state) % bound;
+}
+
+/* Fills `order` with 0 to count - 1, shuffled. */
+static inline void rng_permutation(uint64_t *state, size_t *order, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        size_t other = rng_below(state, i + 1);
+        order[i] = order[other];
+        order[other] = i;
+    }
 }
 
 #endif

@@ -2,8 +2,12 @@
 
 #include "util/clock.h"
 #include "worker/batch.h"
+#include "worker/link.h"
 #include "worker/meter.h"
+#include "worker/preemption.h"
 #include "worker/team.h"
+
+#include <sched.h>
 
 void loop_check_fresh(struct call *call)
 {
@@ -14,13 +18,69 @@ void loop_check_fresh(struct call *call)
                          "use cbench_run for another");
 }
 
-int64_t loop_advance(struct call *call)
+static void begin(struct call *call)
+{
+    call->state = LOOP_RUNNING;
+    company_begin();
+    meter_begin(&call->plan);
+}
+
+static int64_t end(struct call *call)
+{
+    meter_end();
+    call->state = LOOP_ENDED;
+    call->epoch.threaded = call->epoch.threads || company_seen();
+    return 0;
+}
+
+/* Only from the loop on, so that setup sees the machine as it is, and starts its threads free. */
+static void run_on(int cpu)
+{
+    static cpu_set_t allowed;
+    static int current = -1;
+    if (cpu == current || cpu >= CPU_SETSIZE)
+        return;
+    cpu_set_t one = {0};
+    if (current < 0)
+        sched_getaffinity(0, sizeof allowed, &allowed);
+    if (cpu >= 0)
+        CPU_SET(cpu, &one);
+    sched_setaffinity(0, sizeof one, cpu < 0 ? &allowed : &one);
+    current = cpu;
+}
+
+/* The meter stands still from the end of one slice to the start of the next. */
+static int64_t await_turn(struct call *call)
 {
     struct epoch *epoch = &call->epoch;
     if (call->state == LOOP_NOT_BEGUN) {
-        call->state = LOOP_RUNNING;
+        begin(call);
+    } else {
+        meter_stop();
+        epoch->wall_ns += clock_now() - call->began_ns;
+    }
+    if (call->stopped)
+        return end(call);
+    meter_read(epoch);
+    link_send_text(MSG_TURN, &(union body){.epoch = *epoch}, "");
+    struct slice_order slice = link_receive()->head.body.slice;
+    run_on(slice.cpu);
+    if (!slice.iterations)
+        return end(call);
+    epoch->iterations += slice.iterations;
+    call->began_ns = clock_now();
+    meter_start();
+    return slice.iterations;
+}
+
+int64_t loop_advance(struct call *call)
+{
+    struct epoch *epoch = &call->epoch;
+    if (call->plan.paced)
+        return await_turn(call);
+    if (call->state == LOOP_NOT_BEGUN) {
         epoch->iterations = batch_next(&call->plan, 0, 0, 0);
-        meter_begin(call->plan.profiling);
+        begin(call);
         call->began_ns = clock_now();
         meter_start();
         return epoch->iterations;
@@ -35,8 +95,7 @@ int64_t loop_advance(struct call *call)
         epoch->iterations += size;
         return size;
     }
-    meter_end();
-    call->state = LOOP_ENDED;
+    end(call);
     epoch->capped = !call->plan.iterations && elapsed < call->plan.goal_ns &&
                     epoch->iterations < BATCH_MAX_ITERATIONS;
     return 0;
@@ -135,6 +194,6 @@ void loop_finish(struct handle *handle)
         return;
     }
     meter_read(&call->epoch);
-    if (call->epoch.elapsed_ns / call->epoch.iterations < SUSPECT_NS)
+    if (call->epoch.elapsed_ns < SUSPECT_NS * call->epoch.iterations)
         call->epoch.empty_loop_ns = time_empty_loop();
 }

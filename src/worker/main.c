@@ -72,6 +72,16 @@ static void start_profilers(const struct load *load, const char *shim_path)
         load_failed("-cpuprofile: %s", problem);
 }
 
+/* The loader's own allocations depend on the library's path. Left alone, they would give two
+ * builds' data different alignments, in every epoch alike. */
+static void align_heap(uintptr_t offset)
+{
+    enum { PAGE = 4096, TOO_BIG_FOR_GAPS = 4 * PAGE };
+    char *first = malloc(TOO_BIG_FOR_GAPS);
+    cbench_keep(first);
+    cbench_keep(malloc(TOO_BIG_FOR_GAPS + (offset - (uintptr_t)first) % PAGE));
+} /* NOLINT(clang-analyzer-unix.Malloc): they are there to take up room */
+
 int main(void)
 {
     /* By lines, so that what a benchmark printed survives its crash. */
@@ -80,6 +90,10 @@ int main(void)
     link_open();
     const struct message *command = link_receive();
     struct load load = command->head.body.load;
+    if (load.stamp != PROTOCOL_STAMP) {
+        fputs("cbench-worker is from another version than cbench; reinstall both\n", stderr);
+        return 1;
+    }
     if (load.preloaded && !(shim = dlsym(RTLD_DEFAULT, CONTROL_SYMBOL)))
         load_failed("libbenchalloc.so was not preloaded; reinstall cbench, or use -benchmem=false");
     restore_environment();
@@ -88,6 +102,8 @@ int main(void)
     const struct cbench_entry_ *entries = load_entries(command->text);
     start_profilers(&load, command->text + strlen(command->text) + 1);
     call_configure(&load, entries);
+    if (load.heap_offset)
+        align_heap(load.heap_offset);
     for (const struct cbench_entry_ *entry = entries; entry; entry = entry->next)
         announce(entry);
     link_send_text(MSG_LOADED, NULL, "");

@@ -3,6 +3,7 @@
 #include "util/clock.h"
 #include "util/perf.h"
 #include "worker/link.h"
+#include "worker/preemption.h"
 
 #include <string.h>
 #include <sys/resource.h>
@@ -17,7 +18,7 @@ static struct {
     uint32_t spoiled; /* those that failed during this epoch */
     int counter_errno;
     int counters[METRIC_COUNT];
-    bool profiling_cpu, counting, counted, running;
+    bool paced, profiling_cpu, counting, counted, running;
     int64_t started, elapsed;
     struct reading at_start, total;
 } meter;
@@ -89,9 +90,10 @@ static void stop_metrics(void)
     errno = saved;
 }
 
-void meter_begin(enum profiling profiling)
+void meter_begin(const struct plan *plan)
 {
     meter_end();
+    meter.paced = plan->paced;
     /* The first reading of each clock takes page faults, which are not the benchmark's. */
     meter_start();
     meter_stop();
@@ -99,10 +101,11 @@ void meter_begin(enum profiling profiling)
     meter.elapsed = 0;
     meter.spoiled = 0;
     meter.counted = meter.counting;
-    if (shim && profiling == PROFILE_AFRESH)
+    preemption_begin();
+    if (shim && plan->profiling == PROFILE_AFRESH)
         shim->clear_profiles();
     if (shim)
-        shim->begin_loop(profiling != PROFILE_NOT);
+        shim->begin_loop(plan->profiling != PROFILE_NOT);
 }
 
 void meter_end(void)
@@ -123,6 +126,8 @@ void meter_start(void)
     }
     if (meter.metrics)
         start_metrics();
+    if (meter.paced)
+        preemption_mark(clock_now(), false);
     meter.started = clock_now();
 }
 
@@ -130,7 +135,10 @@ void meter_stop(void)
 {
     if (!meter.running)
         return;
-    meter.elapsed += clock_now() - meter.started;
+    int64_t stopped = clock_now();
+    meter.elapsed += stopped - meter.started;
+    if (meter.paced)
+        preemption_mark(stopped, true);
     if (meter.metrics)
         stop_metrics();
     if (shim) {
@@ -156,6 +164,7 @@ int64_t meter_elapsed(int64_t now)
 void meter_read(struct epoch *epoch)
 {
     epoch->elapsed_ns = meter.elapsed;
+    epoch->preempted_ns = preemption_lost_ns();
     epoch->counted = meter.counted;
     epoch->allocs = meter.total.heap.allocs;
     epoch->alloc_bytes = meter.total.heap.bytes;

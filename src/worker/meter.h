@@ -8,7 +8,7 @@
 void meter_open(const struct load *load);
 
 /* Bracket one loop. The meter begins stopped, at zero. */
-void meter_begin(enum profiling profiling);
+void meter_begin(const struct plan *plan);
 void meter_end(void);
 /* Each does nothing if the meter is in that state already. */
 void meter_start(void);

@@ -9,7 +9,9 @@
  *   LEAVE  that function
  *
  * After SUB the worker stands at the sub-benchmark, inside its parent's call, until LEAVE. Names,
- * patterns and the order of epochs are all the supervisor's business. */
+ * patterns and the order of epochs are all the supervisor's business.
+ *
+ * In a paced call the supervisor also sets each batch: the worker says TURN and waits for SLICE. */
 #ifndef WORKER_PROTOCOL_H
 #define WORKER_PROTOCOL_H
 
@@ -25,6 +27,7 @@ enum message_type {
     CMD_LOAD = 0x63620001, /* load; the library's path, NUL, the shim's */
     CMD_ENTER,             /* index, in the order of the ENTRY messages */
     CMD_CALL,              /* plan; the full name */
+    CMD_SLICE,             /* slice */
     CMD_DUMP,
     CMD_LEAVE, /* ok, for cbench_run to return */
     MSG_ENTRY, /* entry; name, NUL, source file, NUL, compiler */
@@ -35,6 +38,7 @@ enum message_type {
     MSG_METRIC,      /* value; the unit */
     MSG_PROFILE,     /* a piece of the raw dumps */
     MSG_DUMPED,      /* flags, the shim's CONTROL_ ones */
+    MSG_TURN,        /* epoch, so far */
     MSG_DONE,        /* epoch */
 };
 
@@ -48,9 +52,14 @@ enum metric {
 };
 #define METRIC_BIT(metric) (1U << (metric))
 
+/* Changes with nearly any change to this file, so that a half-replaced installation is noticed. */
+#define PROTOCOL_STAMP ((uint64_t)MSG_DONE << 32 | sizeof(struct load) << 16 | sizeof(union body))
+
 struct load {
+    uint64_t stamp;
     int64_t heap_rate, cpu_hertz; /* 0 for no profile */
     uint32_t metrics;             /* METRIC_BITs */
+    uint32_t heap_offset;         /* where in a page the free heap is to begin; 0 leaves it alone */
     bool preloaded;               /* the shim is */
     bool counting;
     bool is_short;
@@ -67,13 +76,20 @@ struct plan {
     double guess_ns; /* wall time of one iteration, from the warm-up; or 0 */
     int32_t procs;
     enum profiling { PROFILE_NOT, PROFILE_AFRESH, PROFILE_MORE } profiling;
+    bool paced;
+};
+
+struct slice_order {
+    int64_t iterations; /* 0 ends the loop */
+    int32_t cpu;        /* to run on, or -1 for any */
 };
 
 struct epoch {
     int64_t iterations; /* 0 if the loop did not run to its end */
     int64_t elapsed_ns;
-    int64_t wall_ns; /* pauses included */
-    int64_t bytes;   /* cbench_set_bytes */
+    int64_t wall_ns;      /* pauses included */
+    int64_t preempted_ns; /* of elapsed_ns; known in a paced call alone */
+    int64_t bytes;        /* cbench_set_bytes */
     uint64_t allocs, alloc_bytes;
     uint64_t metrics[METRIC_COUNT];
     double max_allocs;     /* negative if there is no limit */
@@ -82,13 +98,15 @@ struct epoch {
     int32_t counter_errno; /* why a hardware counter is not among them */
     int32_t threads;       /* of cbench_run_parallel, or 0 */
     bool counted;
-    bool capped; /* cut short by wall time */
+    bool threaded; /* other threads exist, or they or children ran */
+    bool capped;   /* cut short by wall time */
 };
 
 union body {
     struct load load;
     struct entry entry;
     struct plan plan;
+    struct slice_order slice;
     struct epoch epoch;
     uint32_t index, flags;
     int32_t kind;

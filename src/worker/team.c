@@ -38,7 +38,7 @@ static void begin_round(struct team *team)
 {
     int64_t size = team->call->stopped ? 0 : loop_advance(team->call);
     /* Operations that outlast a batch must still run side by side. */
-    if (size % team->members && !team->call->plan.iterations) {
+    if (size % team->members && team->call->plan.goal_ns) {
         int64_t extra = team->members - size % team->members;
         team->call->epoch.iterations += extra;
         size += extra;

@@ -1,0 +1,133 @@
+#include "stat/paired.h"
+
+#include <math.h>
+#include <string.h>
+
+#define DEFAULT_MARGIN 0.01
+enum { MOST_EXACT = 100, STRAY_RANK = 2 };
+
+static long exact_critical_sum(size_t pairs, double alpha)
+{
+    size_t size = pairs * (pairs + 1) / 4 + 1, sum = 0;
+    double *chance = xcalloc(size, sizeof *chance), tail = 0;
+    chance[0] = 1;
+    for (size_t rank = 1; rank <= pairs; rank++)
+        for (size_t s = size; s--;)
+            chance[s] = (chance[s] + (s >= rank ? chance[s - rank] : 0)) / 2;
+    while (sum + 1 < size && 2 * (tail += chance[sum]) <= alpha)
+        sum++;
+    free(chance);
+    return (long)sum - 1;
+}
+
+long paired_critical_sum(size_t pairs, double alpha)
+{
+    if (pairs <= MOST_EXACT)
+        return exact_critical_sum(pairs, alpha);
+    double n = (double)pairs, mean = n * (n + 1) / 4;
+    double deviation = sqrt(mean * (2 * n + 1) / 6);
+    long sum = (long)mean - 1;
+    while (sum >= 0 && 2 * normal_cdf(((double)sum + 0.5 - mean) / deviation) >= alpha)
+        sum--;
+    return sum;
+}
+
+size_t paired_enough(size_t least, double alpha)
+{
+    while (least < MOST_EXACT && paired_critical_sum(least, alpha) < STRAY_RANK)
+        least++;
+    return least;
+}
+
+struct summary paired_estimate(const double *differences, size_t count, double alpha)
+{
+    size_t size = 0;
+    double *averages = xcalloc(count * (count + 1) / 2, sizeof *averages);
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = i; j < count; j++)
+            averages[size++] = (differences[i] + differences[j]) / 2;
+    sample_sort(averages, size);
+    long critical = paired_critical_sum(count, alpha);
+    struct summary estimate = {sample_median(averages, size), -INFINITY, INFINITY};
+    if (critical >= 0) {
+        estimate.low = averages[critical];
+        estimate.high = averages[size - 1 - (size_t)critical];
+    }
+    free(averages);
+    return estimate;
+}
+
+static double median_of(const struct cell *cell)
+{
+    size_t count = cell->samples.len;
+    double *copy = memcpy(xcalloc(count, sizeof *copy), cell->samples.at, count * sizeof *copy);
+    sample_sort(copy, count);
+    double median = sample_median(copy, count);
+    free(copy);
+    return median;
+}
+
+/* A difference of logarithms, or of values where some are not above zero, as a fraction. */
+static double as_change(double difference, bool logarithmic, double old)
+{
+    if (difference == 0 || isinf(difference))
+        return difference == 0 ? 0 : difference;
+    return logarithmic ? expm1(difference) : difference / fabs(old);
+}
+
+static void estimate_change(struct cell *cell, double alpha, double old)
+{
+    const double *before = cell->baseline->samples.at, *after = cell->samples.at;
+    size_t count = cell->samples.len;
+    bool logarithmic = true;
+    for (size_t i = 0; i < count; i++)
+        logarithmic &= before[i] > 0 && after[i] > 0;
+    double *differences = xcalloc(count, sizeof *differences);
+    for (size_t i = 0; i < count; i++)
+        differences[i] = before[i] == after[i] ? 0
+                         : logarithmic         ? log(after[i] / before[i])
+                                               : after[i] - before[i];
+    struct summary estimate = paired_estimate(differences, count, alpha);
+    free(differences);
+    cell->comparison = (struct comparison){.change = as_change(estimate.center, logarithmic, old),
+                                           .low = as_change(estimate.low, logarithmic, old),
+                                           .high = as_change(estimate.high, logarithmic, old),
+                                           .significant = estimate.low > 0 || estimate.high < 0,
+                                           .too_few = isinf(estimate.low)};
+}
+
+static void compare_cell(struct tables *tables, const struct table *table, struct cell *cell,
+                         double alpha, const struct limit *limit)
+{
+    struct comparison *result = &cell->comparison;
+    if (cell->samples.len != cell->baseline->samples.len) {
+        *result = (struct comparison){NAN, .low = -INFINITY, .high = INFINITY, .too_few = true,
+                                      .note = "some epochs lack this unit"};
+        return;
+    }
+    double old = median_of(cell->baseline);
+    estimate_change(cell, alpha, old);
+    double margin = !limit ? DEFAULT_MARGIN : limit->amount;
+    if (limit && !limit->relative && old != 0)
+        margin /= fabs(old);
+    if (result->significant)
+        result->verdict = verdict_of_change(table, result->change);
+    else if (result->low >= -margin && result->high <= margin)
+        result->verdict = VERDICT_SAME;
+    if (result->too_few) {
+        size_t needed = cell->samples.len;
+        while (needed < MOST_EXACT && paired_critical_sum(needed, alpha) < 0)
+            needed++;
+        result->note =
+            tables_note(tables, "need -count %zu or more to detect a difference", needed);
+    }
+}
+
+void tables_compare_paired(struct tables *tables, double alpha, const limits *margins)
+{
+    tables->paired = true;
+    for (struct table *table = tables->list.at; table < tables->list.at + tables->list.len; table++)
+        for (struct cell *cell = table->cells; cell < table->cells_end; cell++)
+            if (cell->baseline)
+                compare_cell(tables, table, cell, alpha, gate_limit(margins, table->unit));
+}
