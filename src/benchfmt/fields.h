@@ -25,13 +25,19 @@ static inline char *bf_skip_space(char *at)
     return at;
 }
 
-/* Returns the next field, NUL-terminated, and moves the cursor past it; NULL at the end. */
+/* Returns the next field, NUL-terminated, and moves the cursor past it; NULL at the end.
+ * Only white space is left between the NUL and the next field. */
 static inline __attribute__((always_inline)) char *bf_next_field(char **cursor)
 {
     char *field = bf_skip_space(*cursor), *at = field;
-    size_t space = 0;
-    while ((signed char)*at > ' ' || (*at && !(space = bf_space_length(at))))
+    while ((signed char)*at > ' ')
         at++;
+    size_t space = *at == ' ' || *at == '\t';
+    if (!space) {
+        while (*at && !(space = bf_space_length(at)))
+            at++;
+        memset(at, ' ', space);
+    }
     *cursor = at + space;
     *at = '\0';
     return at > field ? field : NULL;

@@ -168,16 +168,22 @@ static bool is_proper_prefix(const char *part, const char *whole)
     return !*part && *whole;
 }
 
+static char *field_after(char *field)
+{
+    return bf_skip_space(field + strlen(field) + 1);
+}
+
 /* A line that is cut inside its last unit, or between two columns, is still well formed. */
 static int check_whole(const struct bf_parser *parser, const char *name, bool unfinished,
                        struct error *err)
 {
     static const char *const usual[] = {"ns/op", "B/op", "allocs/op", "MB/s"};
     const char *last = parser->values.at[parser->values.len - 1].unit;
-    const char *earlier = buf_str(&parser->previous);
-    bool same_name = unfinished && !strcmp(earlier, name), known = false, cut = false;
-    for (size_t i = 0; i < parser->previous_count && unfinished; i++) {
-        earlier += strlen(earlier) + 1;
+    size_t earlier_count = unfinished ? parser->previous_count : 0;
+    char *earlier = earlier_count ? field_after(parser->previous.data) : NULL;
+    bool known = false, cut = false;
+    for (size_t i = 0; i < earlier_count; i++) {
+        earlier = field_after(field_after(earlier));
         known |= !strcmp(last, earlier);
         cut |= is_proper_prefix(last, earlier);
     }
@@ -186,7 +192,7 @@ static int check_whole(const struct bf_parser *parser, const char *name, bool un
                (unfinished || strchr(last, '/'));
     if (cut && !known)
         return error_set(err, "the line is cut off in the unit \"%.40s\"", last);
-    if (same_name && parser->values.len < parser->previous_count)
+    if (parser->values.len < earlier_count && !strcmp(parser->previous.data, name))
         return error_set(err, "the line is cut off: it has fewer columns than the one before");
     return 0;
 }
@@ -204,12 +210,10 @@ static void deliver(struct bf_parser *parser, const char *name, int64_t iteratio
                                .config_count = parser->config.len,
                                .config_stamp = parser->config_stamp};
     parser->sink->result(parser->sink->context, &result, number);
-    if (parser->previous_count == result.value_count && !strcmp(parser->previous.data, name))
-        return;
-    buf_set_len(&parser->previous, 0);
-    buf_add(&parser->previous, name, strlen(name) + 1);
-    for (size_t i = 0; i < result.value_count; i++)
-        buf_add(&parser->previous, result.values[i].unit, strlen(result.values[i].unit) + 1);
+    /* Only a last line is checked against this, so one copy must be all that the others pay. */
+    const char *last = result.values[result.value_count - 1].unit;
+    parser->previous.len = 0;
+    buf_add(&parser->previous, name, (size_t)(last - name) + strlen(last));
     parser->previous_count = result.value_count;
 }
 

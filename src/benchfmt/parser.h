@@ -28,7 +28,7 @@ struct bf_parser {
     size_t margin;
     bool flush_left; /* results have been seen in column 0 */
 
-    struct buf previous; /* the latest result's name and units, each with a NUL */
+    struct buf previous; /* the latest result's line, as cut into fields */
     size_t previous_count;
 };
 

@@ -207,13 +207,10 @@ static void route_series(struct collection *c, struct bf_result result)
 /* Moves past the text and its NUL, if they are there. */
 static bool accept(const char **at, const char *end, const char *text)
 {
-    const char *cursor = *at;
-    if (cursor == end)
+    if (*at == end || strcmp(*at, text) != 0)
         return false;
-    for (; *cursor == *text && *text; cursor++)
-        text++;
-    *at = cursor + 1;
-    return *cursor == *text;
+    *at += strlen(*at) + 1;
+    return true;
 }
 
 static bool is_of_series(const struct collection *c, const struct bf_result *result, size_t series)

@@ -4,9 +4,10 @@
 
 #include <math.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <string.h>
 
-enum { SHORT_RUN = 16, MOST_EXACT = 30 };
+enum { SHORT_RUN = 16, LONG_RUN = 128, MOST_EXACT = 30 };
 
 /* A merge sort, because qsort's calls would be most of the time that a large input takes. */
 static void sort_using(double *values, size_t count, double *spare)
@@ -36,10 +37,47 @@ static void sort_using(double *values, size_t count, double *spare)
     memcpy(values + to, spare + left, (half - left) * sizeof *values);
 }
 
+/* One byte of a number that orders as the value does. */
+static unsigned sort_digit(double value, unsigned shift)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return (bits >> 63 ? ~bits : bits | UINT64_C(1) << 63) >> shift & 0xFF;
+}
+
+/* A radix sort from the top byte down, until the runs are short enough to merge. */
+static void sort_by_digits(double *values, size_t count, double *spare, unsigned shift)
+{
+    size_t ends[256] = {0};
+    for (size_t i = 0; i < count; i++)
+        ends[sort_digit(values[i], shift)]++;
+    for (size_t digit = 0, start = 0, size; digit < COUNT_OF(ends); digit++, start += size) {
+        size = ends[digit];
+        ends[digit] = start;
+    }
+    for (size_t i = 0; i < count; i++)
+        spare[ends[sort_digit(values[i], shift)]++] = values[i];
+    memcpy(values, spare, count * sizeof *values);
+    for (size_t digit = 0, start = 0; digit < COUNT_OF(ends) && shift; start = ends[digit++]) {
+        if (ends[digit] - start > LONG_RUN)
+            sort_by_digits(values + start, ends[digit] - start, spare, shift - 8);
+        else
+            sort_using(values + start, ends[digit] - start, spare);
+    }
+}
+
 void sample_sort(double *values, size_t count)
 {
-    double *spare = count > SHORT_RUN ? xrealloc(NULL, count / 2, sizeof *spare) : NULL;
-    sort_using(values, count, spare);
+    size_t in_order = 1;
+    while (in_order < count && values[in_order - 1] <= values[in_order])
+        in_order++;
+    if (in_order >= count)
+        return;
+    double *spare = count > SHORT_RUN ? xrealloc(NULL, count, sizeof *spare) : NULL;
+    if (count > LONG_RUN)
+        sort_by_digits(values, count, spare, 56);
+    else
+        sort_using(values, count, spare);
     free(spare);
 }
 

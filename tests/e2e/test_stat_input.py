@@ -86,8 +86,9 @@ def test_a_bad_line_is_reported_and_the_rest_is_read(line, cause):
     assert cells("old", status=1) == {("A", "B/op"): (2, 5)}
 
 
-def test_a_last_line_cut_anywhere_is_reported():
-    line = "BenchmarkA-8  \t 100\t 12.5 ns/op\t 64 B/op\t 3 things\n"
+@pytest.mark.parametrize("space", [" ", "\u00a0"])
+def test_a_last_line_cut_anywhere_is_reported(space):
+    line = f"BenchmarkA-8  \t 100\t 12.5 ns/op\t 64 B/op\t 3{space}things\n"
     for length in range(len("Benchmark"), len(line) - 1):
         said = stat("-", input=line + line[:length], status=1).stderr
         assert said.startswith("cbench: -:2: ") and "cut off" in said, line[:length]

@@ -12,13 +12,14 @@ from stat_files import around, cells, samples, stat, stat_json, write
 
 OLD = "pkg: p\n" + around("A", 100) + around("B", 100) + around("C", 100)
 NEW = "pkg: p\n" + around("A", 200) + around("B", 50) + around("C", 100)
-ODD_TEXTS = ["a|b", "*a*_b_", "`a`", "<img/src=x>", "[a](b)", "![a](b)", "&amp;", "a\\|b\\", "~~a~~",
-             "$a$", "@someone", "#12", "http://example.com", "www.example.com", "a@example.com",
-             "1.", "-", '"é"']
+ODD_TEXTS = ["a|b", "*a*_b_", "`a`", "<img/src=x>", "[a](b)", "![a](b)", "&amp;", "a\\|b\\",
+             "~~a~~", "$a$", "@someone", "#12", "http://example.com", "www.example.com",
+             "a@example.com", "1.", "-", '"é"']
 
 
 def test_markdown():
-    assert stat("-format", "markdown", "-threshold", "5%", *write(OLD, NEW), status=3).stdout == """\
+    done = stat("-format", "markdown", "-threshold", "5%", *write(OLD, NEW), status=3)
+    assert done.stdout == """\
 pkg: p
 
 | sec/op | old | new | vs base |

@@ -54,11 +54,11 @@ static int by_value(const void *a, const void *b)
 
 TEST(sorts_as_qsort_does_and_finds_the_middle)
 {
-    static double ours[600], theirs[600];
+    static double ours[20000], theirs[20000];
     uint64_t rng = 2;
-    for (size_t count = 1; count <= COUNT_OF(ours); count++) {
+    for (size_t count = 1; count <= COUNT_OF(ours); count += 1 + count / 50) {
         uint64_t levels = count % 3 ? 1000000 : 5;
-        double trend = (double)rng_below(&rng, 3) * 1e6 - 1e6;
+        double trend = rng_below(&rng, 2) ? 0 : (double)rng_below(&rng, 2) * 2e6 - 1e6;
         for (size_t i = 0; i < count; i++)
             ours[i] = theirs[i] = (double)rng_below(&rng, levels) - 2 + trend * (double)i;
         if (count > 9)
@@ -67,7 +67,7 @@ TEST(sorts_as_qsort_does_and_finds_the_middle)
         qsort(theirs, count, sizeof *theirs, by_value);
         assert_memory_equal(ours, theirs, count * sizeof *ours);
         double middle = (theirs[(count - 1) / 2] + theirs[count / 2]) / 2;
-        assert_true(fabs(sample_median(ours, count) - middle) < 1e-6);
+        assert_true(fabs(sample_median(ours, count) - middle) <= 1e-12 * fmax(1, fabs(middle)));
     }
 }
 
