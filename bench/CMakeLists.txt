@@ -1,5 +1,6 @@
 # Each example is optional: cbench itself needs none of their libraries.
 add_subdirectory(decode)
+add_subdirectory(method)
 
 if(TARGET decode)
     add_executable(verify_decode verify_decode.c)
