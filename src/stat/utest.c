@@ -61,6 +61,13 @@ static double *untied_distribution(size_t m, size_t n)
     return at_most;
 }
 
+static void add_scaled(double *restrict to, const double *restrict from, double factor,
+                       size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        to[i] += factor * from[i];
+}
+
 /* Deals each run of equal values between the samples. ways[k][s] counts the deals so far that give
  * k values to a sample of size m, and a doubled U of s, up to `limit`. */
 static double tied_smaller_tail(const struct ranking *ranking, size_t m, size_t n, size_t limit)
@@ -75,8 +82,11 @@ static double tied_smaller_tail(const struct ranking *ranking, size_t m, size_t 
             for (size_t take = 1; take <= size && k + take <= m; take++) {
                 size_t gain = take * (2 * (dealt - k) + size - take), most = 2 * k * (dealt - k);
                 picks = picks * (double)(size - take + 1) / (double)take;
-                for (size_t s = 0; s <= most && s + gain <= limit; s++)
-                    ways[(k + take) * width + s + gain] += picks * ways[k * width + s];
+                /* Each value still to be picked beats all that the other sample has by now. */
+                size_t least = gain + 2 * (m - k - take) * (dealt - k + size - take);
+                if (least <= limit)
+                    add_scaled(ways + (k + take) * width + gain, ways + k * width, picks,
+                               1 + (most < limit - least ? most : limit - least));
             }
         }
     }

@@ -130,7 +130,8 @@ class Case:
         if rng.random() < 0.3:
             args += ["-filter", self.expression(2)]
         if rng.random() < 0.3:
-            args += ["-alpha", rng.choice(["0", "1", "0.001", "0.01", "0.2", "1e-6", "0.51"])]
+            # Not 1, which benchstat's p can pass by rounding.
+            args += ["-alpha", rng.choice(["0", "0.99", "0.001", "0.01", "0.2", "1e-6", "0.51"])]
         if rng.random() < 0.3:
             args += ["-confidence", rng.choice(["0", "1", "0.5", "0.8", "0.99", "0.9999999",
                                                 f"{rng.random():.3f}"])]

@@ -118,6 +118,11 @@ def test_p_with_ties_is_the_same_in_either_order(a, b, p):
         assert stat_json(*order)["comparisons"][0]["p"] == pytest.approx(p)
 
 
+def test_a_p_equal_to_alpha_counts():
+    names = write(samples("A", [1, 4, 5, 8, 9]), samples("A", [2, 3, 6, 7, 10]))
+    assert "+20.00% (p=1.000 n=5)" in stat("-alpha", "1", *names).stdout
+
+
 def test_zero_stays_in_its_table():
     assert cells(*write(samples("A", [0, 0, 5]) + samples("B", [0], "MB/s"))) == {
         ("A", "sec/op"): (3, 0), ("B", "B/s"): (1, 0)}
