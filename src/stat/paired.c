@@ -20,16 +20,31 @@ static long exact_critical_sum(size_t pairs, double alpha)
     return (long)sum - 1;
 }
 
+/* The chance of a rank sum no larger. Its tails are lighter than a normal's, which would cost a
+ * large suite power; so this has Edgeworth's term for kurtosis, as a factor that cannot turn
+ * negative. */
+static double approximate_tail(double n, double sum)
+{
+    double squares = n * (n + 1) * (2 * n + 1);
+    double z = (sum + 0.5 - n * (n + 1) / 4) / sqrt(squares / 24);
+    double kurtosis = -2.4 * (3 * n * n + 3 * n - 1) / squares;
+    double tail = normal_cdf(z), density = exp(-z * z / 2) / sqrt(2 * M_PI);
+    return tail > 0 ? tail * exp(-density / tail * kurtosis / 24 * z * (z * z - 3)) : 0;
+}
+
 long paired_critical_sum(size_t pairs, double alpha)
 {
     if (pairs <= MOST_EXACT)
         return exact_critical_sum(pairs, alpha);
-    double n = (double)pairs, mean = n * (n + 1) / 4;
-    double deviation = sqrt(mean * (2 * n + 1) / 6);
-    long sum = (long)mean - 1;
-    while (sum >= 0 && 2 * normal_cdf(((double)sum + 0.5 - mean) / deviation) >= alpha)
-        sum--;
-    return sum;
+    long within = -1, beyond = (long)(pairs * (pairs + 1) / 4);
+    while (beyond - within > 1) {
+        long sum = (within + beyond) / 2;
+        if (2 * approximate_tail((double)pairs, (double)sum) < alpha)
+            within = sum;
+        else
+            beyond = sum;
+    }
+    return within;
 }
 
 size_t paired_enough(size_t least, double alpha)

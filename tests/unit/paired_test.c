@@ -1,0 +1,166 @@
+#include "stat/paired.h"
+#include "util/rng.h"
+
+#include "unit.h"
+
+#include <math.h>
+
+static const double levels[] = {0, 0.0005, 0.01, 0.03125, 0.05, 0.0625, 0.2, 0.5};
+
+static double uniform(uint64_t *rng)
+{
+    return ((double)(rng_next(rng) >> 12) + 0.5) / 0x1p52;
+}
+
+/* Symmetric about 0: flat, without a mean, or of a size that differs from pair to pair. */
+static double noise(uint64_t *rng, int shape, size_t pair)
+{
+    double u = uniform(rng) - 0.5;
+    return shape == 0 ? u : shape == 1 ? tan(M_PI * u) : u * (double)(1 + pair * pair);
+}
+
+/* `chance` has the probability of each rank sum. */
+static long critical_of(const double *chance, double alpha)
+{
+    long sum = 0;
+    for (double tail = 0; 2 * (tail += chance[sum]) <= alpha;)
+        sum++;
+    return sum - 1;
+}
+
+TEST(critical_sums_agree_with_enumeration)
+{
+    enum { MOST = 16 };
+    for (unsigned pairs = 1; pairs <= MOST; pairs++) {
+        double chance[MOST * (MOST + 1) / 2 + 1] = {0};
+        for (unsigned signs = 0; signs < 1U << pairs; signs++) {
+            unsigned sum = 0;
+            for (unsigned rank = 1; rank <= pairs; rank++)
+                sum += rank * (signs >> (rank - 1) & 1);
+            chance[sum] += 1.0 / (1U << pairs);
+        }
+        for (size_t i = 0; i < COUNT_OF(levels); i++)
+            assert_int_equal(paired_critical_sum(pairs, levels[i]), critical_of(chance, levels[i]));
+    }
+}
+
+/* Beyond 100 pairs the sum is approximated. */
+TEST(approximate_sums_are_close_and_hold_their_level)
+{
+    enum { MOST = 160, SIZE = MOST * (MOST + 1) / 2 + 1 };
+    static double chance[SIZE] = {1};
+    for (size_t pairs = 1; pairs <= MOST; pairs++) {
+        for (size_t sum = SIZE; sum--;)
+            chance[sum] = (chance[sum] + (sum >= pairs ? chance[sum - pairs] : 0)) / 2;
+        for (size_t i = 1; pairs >= 95 && i < COUNT_OF(levels); i++) {
+            long got = paired_critical_sum(pairs, levels[i]);
+            assert_in_range(got, critical_of(chance, 0.98 * levels[i]),
+                            critical_of(chance, 1.01 * levels[i]));
+        }
+    }
+    assert_int_equal(paired_critical_sum(PAIRED_MOST, 0), -1);
+}
+
+static long positive_rank_sum(const double *values, size_t count, double shift)
+{
+    long sum = 0;
+    for (size_t i = 0; i < count; i++)
+        for (size_t k = 0; k < count && values[i] > shift; k++)
+            sum += fabs(values[k] - shift) <= fabs(values[i] - shift);
+    return sum;
+}
+
+TEST(the_interval_is_the_shifts_that_the_test_accepts)
+{
+    uint64_t rng = 1;
+    for (int round = 0; round < 5000; round++) {
+        size_t count = 1 + rng_below(&rng, 20);
+        double values[20], alpha = levels[rng_below(&rng, COUNT_OF(levels))];
+        for (size_t i = 0; i < count; i++)
+            values[i] = noise(&rng, 0, i);
+        struct summary got = paired_estimate(values, count, alpha);
+        double shift = noise(&rng, 0, 0);
+        long sum = positive_rank_sum(values, count, shift), all = (long)(count * (count + 1) / 2);
+        long critical = paired_critical_sum(count, alpha);
+        assert_int_equal(got.low <= shift && shift <= got.high,
+                         sum > critical && all - sum > critical);
+        assert_true(got.low <= got.center && got.center <= got.high);
+    }
+}
+
+TEST(intervals_cover_as_often_as_they_claim)
+{
+    enum { ROUNDS = 8000 };
+    /* The levels that can be had just under 5%, as counts of the 2^n patterns of signs. */
+    static const struct {
+        size_t count;
+        double misses;
+    } cases[] = {{6, 2 / 64.0}, {10, 50 / 1024.0}, {14, 810 / 16384.0}};
+    uint64_t rng = 2;
+    for (size_t c = 0; c < COUNT_OF(cases); c++) {
+        for (int shape = 0; shape < 3; shape++) {
+            double values[14], missed = 0, expected = ROUNDS * cases[c].misses;
+            for (int round = 0; round < ROUNDS; round++) {
+                double truth = noise(&rng, 0, 0);
+                for (size_t i = 0; i < cases[c].count; i++)
+                    values[i] = truth + noise(&rng, shape, i);
+                struct summary got = paired_estimate(values, cases[c].count, 0.05);
+                missed += truth < got.low || truth > got.high;
+            }
+            if (fabs(missed - expected) > 4 * sqrt(expected))
+                fail_msg("%zu pairs, shape %d: %g misses for %g", cases[c].count, shape, missed,
+                         expected);
+        }
+    }
+}
+
+TEST(swapping_the_sides_mirrors_the_estimate)
+{
+    uint64_t rng = 3;
+    for (int round = 0; round < 500; round++) {
+        size_t count = 1 + rng_below(&rng, 30);
+        double values[30], mirrored[30];
+        for (size_t i = 0; i < count; i++) {
+            values[i] = (double)rng_below(&rng, 9) - 3; /* with ties and zeros */
+            mirrored[count - 1 - i] = -values[i];
+        }
+        struct summary a = paired_estimate(values, count, 0.05);
+        struct summary b = paired_estimate(mirrored, count, 0.05);
+        assert_true(a.center == -b.center && a.low == -b.high && a.high == -b.low);
+    }
+}
+
+TEST(one_wild_pair_barely_moves_the_estimate)
+{
+    double values[] = {1, 1.1, 0.9, 1, 1.1, 0.9, 1, 1.1, 0.9, -1e9};
+    double center = paired_estimate(values, COUNT_OF(values), 0.05).center;
+    assert_true(center >= 0.9 && center <= 1.1);
+}
+
+TEST(enough_pairs_allow_for_a_stray_one)
+{
+    assert_int_equal(paired_enough(10, 0.05), 10);
+    for (int comparisons = 1; comparisons < 1000000; comparisons *= 3) {
+        double alpha = 0.05 / comparisons, values[100];
+        size_t count = paired_enough(10, alpha);
+        assert_in_range(count, 10, 30);
+        for (size_t i = 0; i < count; i++)
+            values[i] = i == 1 ? -2 : 1 + (double)i;
+        assert_true(paired_estimate(values, count, alpha).low > 0);
+        assert_true(count == 10 || paired_critical_sum(count - 1, alpha) < 2);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(critical_sums_agree_with_enumeration),
+        cmocka_unit_test(approximate_sums_are_close_and_hold_their_level),
+        cmocka_unit_test(the_interval_is_the_shifts_that_the_test_accepts),
+        cmocka_unit_test(intervals_cover_as_often_as_they_claim),
+        cmocka_unit_test(swapping_the_sides_mirrors_the_estimate),
+        cmocka_unit_test(one_wild_pair_barely_moves_the_estimate),
+        cmocka_unit_test(enough_pairs_allow_for_a_stray_one),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
