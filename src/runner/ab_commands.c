@@ -1,5 +1,6 @@
 #include "runner/ab.h"
 #include "runner/cli.h"
+#include "runner/program.h"
 #include "runner/trial.h"
 #include "util/clock.h"
 #include "util/rng.h"
@@ -45,6 +46,16 @@ static strings words_of(const char *command, bool shell)
     }
     VEC_PUSH(argv, NULL);
     return argv;
+}
+
+/* A program that is missing is for trial_open to report. */
+static bool is_countable(const char *program)
+{
+    struct error unused;
+    char *path = program_find(program, &unused);
+    bool countable = !path || program_countable(path);
+    free(path);
+    return countable;
 }
 
 static bool fail(struct contest *contest, size_t side, const struct error *err)
@@ -116,11 +127,15 @@ void ab_commands(struct scoreboard *board, const struct selection *selection, ch
     bool shell = false, ok = true;
     for (size_t i = 0; i < count; i++)
         shell |= needs_shell(commands[i]);
+    for (size_t i = 0; i < count; i++) {
+        contest.sides[i].argv = words_of(commands[i], shell);
+        /* Counting takes time, which must not fall on some sides only. */
+        options.benchmem = options.benchmem && is_countable(contest.sides[i].argv.at[0]);
+    }
     scoreboard_plan(board, 1, count - 1, labels);
     for (; opened < count && ok; opened++) {
         struct side *side = &contest.sides[opened];
         struct error err;
-        side->argv = words_of(commands[opened], shell);
         if (trial_open(&side->trial, side->argv.at, &options, &err) != 0)
             ok = fail(&contest, opened, &err);
     }
@@ -131,10 +146,10 @@ void ab_commands(struct scoreboard *board, const struct selection *selection, ch
     }
     if (ok)
         scoreboard_keep(board, NAME, count, NULL);
-    while (opened--) {
+    while (opened--)
         trial_close(&contest.sides[opened].trial);
-        strings_free(&contest.sides[opened].argv);
-    }
+    for (size_t i = 0; i < count; i++)
+        strings_free(&contest.sides[i].argv);
     free(contest.sides);
     free(contest.order);
 }

@@ -90,6 +90,14 @@ static int compare(const struct options *options, const struct arguments *args,
     return scoreboard_finish(&board);
 }
 
+/* Counting takes time, which must not fall on some sides only. */
+static void count_all_or_none(struct worker_options *worker, const struct library *libraries,
+                              size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        worker->benchmem &= libraries[i].binding.countable;
+}
+
 static int run(struct options *options, const struct arguments *args)
 {
     struct error err;
@@ -108,6 +116,7 @@ static int run(struct options *options, const struct arguments *args)
             opened = false;
         }
     }
+    count_all_or_none(&options->selection.worker, libraries, args->plain.len);
     int status = opened ? compare(options, args, libraries) : EXIT_FAILED;
     for (size_t i = 0; i < args->plain.len; i++)
         library_free(&libraries[i]);

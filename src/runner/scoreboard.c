@@ -7,6 +7,7 @@
 #include "util/io.h"
 
 #include <fcntl.h>
+#include <math.h>
 #include <string.h>
 
 enum { DEFAULT_COUNT = 10 };
@@ -54,7 +55,7 @@ void scoreboard_plan(struct scoreboard *board, size_t bouts, size_t comparisons,
         board->count = (int64_t)paired_enough(DEFAULT_COUNT, board->alpha);
     if (comparisons > 1)
         VEC_PUSH(board->notes,
-                 xformat("Each interval is at %.4g%%, so that all %zu comparisons "
+                 xformat("Each interval is at %.4g%%, so that the %zu comparisons "
                          "together are at %.4g%%.",
                          100 * (1 - board->alpha), comparisons, 100 * (1 - board->options->alpha)));
     open_collection(board, sides);
@@ -99,14 +100,16 @@ static void save(struct scoreboard *board, struct buf *lines)
 
 static void note_iterations(struct scoreboard *board, const char *name, size_t sides)
 {
-    size_t epochs = board->pending.len / sides;
+    size_t epochs = (size_t)board->count;
     double *counts = xcalloc(epochs, sizeof *counts);
     for (size_t i = 0; i < epochs; i++)
         counts[i] = (double)board->pending.at[i * sides].iterations;
     sample_sort(counts, epochs);
-    VEC_PUSH(board->notes, xformat("%s: %zu epochs, %s%.0f iterations per epoch", name, epochs,
-                                   counts[0] == counts[epochs - 1] ? "" : "about ",
-                                   sample_median(counts, epochs)));
+    double usual = round(sample_median(counts, epochs));
+    VEC_PUSH(board->notes,
+             xformat("%s: %zu epoch%s, %s%.0f iteration%s per epoch", name, epochs,
+                     epochs == 1 ? "" : "s", counts[0] == counts[epochs - 1] ? "" : "about ", usual,
+                     usual == 1 ? "" : "s"));
     free(counts);
 }
 
@@ -138,6 +141,8 @@ void scoreboard_keep(struct scoreboard *board, const char *name, size_t sides, c
 void scoreboard_fail(struct scoreboard *board, const char *side, const char *name,
                      const struct outcome *outcome)
 {
+    if (cli_interrupted())
+        return; /* no side is to blame */
     struct buf block = {0}, copy = {0};
     char *title = xformat("%s (in %s)", name, side);
     outcome_print(outcome, "FAIL", title, &block);
@@ -156,9 +161,20 @@ void scoreboard_fail(struct scoreboard *board, const char *side, const char *nam
     free(title);
 }
 
+/* What was finished is still shown and saved, but must not pass for the whole. */
+static void note_interruption(struct scoreboard *board)
+{
+    struct buf line = {0};
+    buf_puts(&line, "FAIL\n");
+    save(board, &line);
+    VEC_PUSH(board->failures, xstrdup("the run was interrupted, so benchmarks may be missing"));
+}
+
 int scoreboard_finish(struct scoreboard *board)
 {
     const struct presentation *how = &board->options->presentation;
+    if (cli_interrupted())
+        note_interruption(board);
     struct tables *tables = collection_tables(board->collection);
     tables_compare_paired(tables, board->alpha, &how->limits);
     tables_summarize(tables, 0.95);
