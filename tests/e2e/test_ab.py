@@ -133,7 +133,8 @@ def test_the_sides_share_a_cpu_and_either_may_lead():
 
 
 @several_cpus
-@pytest.mark.parametrize("name", ["Parallel", "Pool", "Spawns", "OneSideSpawns", "Forks"])
+@pytest.mark.parametrize("name", ["Parallel", "Pool", "Spawns", "OneSideSpawns", "Forks",
+                                  "ForksAndForgets"])
 def test_threaded_benchmarks_are_never_pinned(name):
     done = ab(name, "-count=2", "-cpu=2")
     assert [call["cpus"] for call in journal(done.stderr)] == [CPUS] * 6
