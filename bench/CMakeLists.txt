@@ -1,6 +1,7 @@
 # Each example is optional: cbench itself needs none of their libraries.
 add_subdirectory(decode)
 add_subdirectory(method)
+add_subdirectory(serializers)
 
 if(TARGET decode)
     add_executable(verify_decode verify_decode.c)

@@ -1,0 +1,1 @@
+# Each serializer is optional: the benchmark library holds those that are installed.
