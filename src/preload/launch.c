@@ -14,11 +14,15 @@
 #include <string.h>
 #include <sys/stat.h>
 
+/* Every launch passes here, so this is also where the ledger learns its path. */
 static bool is_program(int dir, const char *path)
 {
     struct stat info;
-    return fstatat(dir, path, &info, AT_EMPTY_PATH) == 0 && S_ISREG(info.st_mode) &&
-           (info.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH));
+    bool found = fstatat(dir, path, &info, AT_EMPTY_PATH) == 0 && S_ISREG(info.st_mode) &&
+                 (info.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH));
+    if (found && (dir == AT_FDCWD || *path == '/'))
+        report_program(path);
+    return found;
 }
 
 static bool is_on_path(const char *name)
@@ -135,7 +139,18 @@ EXEC_LIST(execl, execve, false)
 EXEC_LIST(execle, execve, true)
 EXEC_LIST(execlp, execvpe, false)
 
-#define SPAWN(name)                                                                                \
+static void note_spawn(pid_t pid, const char *program, bool searched)
+{
+    int saved = errno;
+    report_note(LEDGER_LAUNCHED, pid, program);
+    if (settings.ledger_dir && searched)
+        is_on_path(program);
+    else
+        report_program(program);
+    errno = saved;
+}
+
+#define SPAWN(name, searched)                                                                      \
     EXPORT int name(pid_t *pid, const char *program, const posix_spawn_file_actions_t *actions,    \
                     const posix_spawnattr_t *attributes, char *const argv[], char *const envp[])   \
     {                                                                                              \
@@ -143,9 +158,34 @@ EXEC_LIST(execlp, execvpe, false)
         pid = pid ? pid : &unwanted;                                                               \
         int cause = next()->name(pid, program, actions, attributes, argv, envp);                   \
         if (cause == 0)                                                                            \
-            report_note(LEDGER_LAUNCHED, *pid, program);                                           \
+            note_spawn(*pid, program, searched);                                                   \
         return cause;                                                                              \
     }
 
-SPAWN(posix_spawn)
-SPAWN(posix_spawnp)
+SPAWN(posix_spawn, false)
+SPAWN(posix_spawnp, true)
+
+/* libc starts this shell past the hooks above. If it will not report, announce it under a pid that
+ * no process has, so that the ledger shows a program that never started. */
+static void note_shell(void)
+{
+    if (!settings.ledger_dir)
+        return;
+    const char *ledger = getenv(LEDGER_VARIABLE), *preload = getenv("LD_PRELOAD");
+    /* A shim whose path has a space is preloaded by way of /proc. */
+    if (!ledger || strcmp(ledger, settings.ledger_dir) != 0 || !preload ||
+        !(strstr(preload, "libbenchalloc") || strstr(preload, "/proc/")))
+        report_note(LEDGER_LAUNCHED, 0, "sh");
+}
+
+EXPORT int system(const char *command)
+{
+    note_shell();
+    return next()->system(command);
+}
+
+EXPORT FILE *popen(const char *command, const char *mode)
+{
+    note_shell();
+    return next()->popen(command, mode);
+}

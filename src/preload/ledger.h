@@ -15,6 +15,9 @@
 #define LEDGER_CPU_VARIABLE "BENCHALLOC_EXEC_CPU"   /* hertz */
 #define LEDGER_PEAK_VARIABLE "BENCHALLOC_EXEC_PEAK" /* 1 */
 #define LEDGER_FILE "ledger"
+/* The absolute path of each program that is launched or starts, NUL-terminated, with repeats. Only
+ * its file shows an allocator under another name, or a static program that goes on to exec. */
+#define LEDGER_PROGRAMS_FILE "programs"
 
 enum ledger_event {
     LEDGER_STARTED = 1,   /* a program began in this process */

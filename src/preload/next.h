@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 /* What pthread_atfork calls. */
@@ -15,7 +16,7 @@ int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)
 /* clang-format off */
 #define NEXT_FUNCTIONS(X) \
     X(_exit) X(daemon) X(dlclose) X(fclose) X(__register_atfork) \
-    X(sigaction) X(signal) X(sysv_signal) \
+    X(sigaction) X(signal) X(sysv_signal) X(system) X(popen) \
     X(execve) X(execvpe) X(fexecve) X(execveat) X(posix_spawn) X(posix_spawnp)
 /* clang-format on */
 

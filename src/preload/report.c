@@ -14,6 +14,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 /* How long a thread that lost the race to end the process gives the winner after its report. */
@@ -55,6 +56,33 @@ void report_note(enum ledger_event event, pid_t pid, const char *program)
     if (settings.ledger_dir)
         add_to_ledger(&(struct ledger_entry){.event = event, .pid = pid}, program);
     errno = saved;
+}
+
+void report_program(const char *path)
+{
+    if (!settings.ledger_dir)
+        return;
+    int saved = errno;
+    char space[1024], list_space[512];
+    struct text whole = TEXT_IN(space), list = TEXT_IN(list_space);
+    /* libc's getcwd may allocate. */
+    if (*path != '/' && syscall(SYS_getcwd, space, sizeof space) > 0) {
+        whole.len = strlen(space);
+        text_add(&whole, "/");
+    }
+    text_add(&whole, path);
+    text_add(&list, settings.ledger_dir);
+    text_add(&list, "/" LEDGER_PROGRAMS_FILE);
+    if (!text_is_full(&whole))
+        output_append(list_space, space, whole.len + 1);
+    errno = saved;
+}
+
+static void report_own_program(void)
+{
+    static char path[PATH_MAX]; /* zeroed, and read once */
+    if (settings.ledger_dir && readlink("/proc/self/exe", path, sizeof path - 1) > 0)
+        report_program(path);
 }
 
 static void append_dump(void *context, const void *bytes, size_t len)
@@ -244,6 +272,8 @@ void report_begin(enum ledger_event event)
     snapshots = 0;
     if (event == LEDGER_FORKED)
         usage_restart();
+    if (event == LEDGER_STARTED)
+        report_own_program();
     report_note(event, process, settings.command);
     start_cpu_profile();
 }

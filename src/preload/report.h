@@ -22,6 +22,8 @@ void report_resume(void);
 
 /* A ledger entry without counts, if there is a ledger. */
 void report_note(enum ledger_event event, pid_t pid, const char *program);
+/* Adds a path to the ledger's list of programs, if there is a ledger. */
+void report_program(const char *path);
 
 /* `path` may be NULL, for the next numbered name. */
 bool report_snapshot(const char *path, bool wait);

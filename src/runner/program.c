@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <gnu/lib-names.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -108,4 +109,29 @@ bool program_countable(const char *path)
     inspection_free(&elf);
     free(file);
     return countable;
+}
+
+bool program_list_countable(struct program_verdicts *known, const char *list_path)
+{
+    bool all = true;
+    char *path = NULL;
+    size_t room = 0;
+    FILE *list = fopen(list_path, "re");
+    if (!list)
+        return true;
+    while (all && getdelim(&path, &room, '\0', list) > 0) {
+        size_t index = intern_add_str(&known->paths, path);
+        if (index == known->countable.len)
+            VEC_PUSH(known->countable, program_countable(path));
+        all = known->countable.at[index];
+    }
+    free(path);
+    fclose(list);
+    return all;
+}
+
+void program_verdicts_free(struct program_verdicts *known)
+{
+    intern_free(&known->paths);
+    free(known->countable.at);
 }

@@ -6,7 +6,6 @@
 #include "runner/orphans.h"
 #include "runner/paths.h"
 #include "runner/process.h"
-#include "runner/program.h"
 #include "runner/scratch.h"
 #include "util/clock.h"
 #include "util/perf.h"
@@ -46,6 +45,7 @@ void trial_close(struct trial *trial)
     free(trial->scratch);
     free(trial->path);
     free(trial->kept.at);
+    program_verdicts_free(&trial->programs);
 }
 
 /* ---- The shim ---- */
@@ -103,16 +103,24 @@ static void set_metric(const struct trial *trial, struct trial_result *result, e
     result->metrics[metric] = value;
 }
 
-static void take_totals(const struct trial *trial, const struct ledger_totals *totals,
+static bool programs_countable(struct trial *trial, const char *folder)
+{
+    char *path = xformat("%s/" LEDGER_PROGRAMS_FILE, folder);
+    bool countable = program_list_countable(&trial->programs, path);
+    free(path);
+    return countable;
+}
+
+static void take_totals(struct trial *trial, const char *folder, const struct ledger_totals *totals,
                         struct trial_result *result)
 {
     const struct trial_options *options = &trial->options;
-    bool whole = trial->countable && !*totals->gap;
+    bool whole = trial->countable && !*totals->gap && programs_countable(trial, folder);
     if (*totals->gap && trial->countable && options->benchmem)
         cli_warn("allocations are left out: %s", totals->gap);
     if (*totals->gap && (options->heap_rate || options->cpu_hertz))
         cli_warn("samples are missing from the profile: %s", totals->gap);
-    else if (options->heap_rate && !trial->countable)
+    else if (options->heap_rate && !whole)
         cli_warn("the heap profile holds only the allocations that could be counted");
     if (totals->lost_samples)
         cli_warn("samples are missing: a process ran out of memory or disk, or could not be "
@@ -245,7 +253,7 @@ int trial_run(struct trial *trial, enum trial_purpose purpose, struct trial_resu
     bool measured = status == 0 && purpose == TRIAL_MEASURE;
     if (measured && folder) {
         struct ledger_totals totals = read_ledger(trial, folder, pid);
-        take_totals(trial, &totals, result);
+        take_totals(trial, folder, &totals, result);
     }
     if (measured)
         warn_of_costs(trial, result);

@@ -5,6 +5,7 @@
 
 #include "runner/measure.h"
 #include "runner/profiles.h"
+#include "runner/program.h"
 
 struct trial_options {
     int64_t timeout_ns;           /* for one run; 0 for none */
@@ -20,6 +21,7 @@ struct trial {
     bool countable;    /* as far as its file shows */
     char *scratch;     /* where the shim reports; NULL if it is not loaded */
     VEC(int64_t) kept; /* the CPU time of each run whose raw profiles are kept */
+    struct program_verdicts programs;
 };
 
 /* One run. Sums are over its processes; a peak is the largest single process's. */

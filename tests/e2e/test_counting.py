@@ -215,7 +215,7 @@ def test_the_shim_exports_only_its_hooks():
                pvalloc strdup strndup dlclose benchalloc_control_1 benchalloc_api_1
                _exit _Exit daemon fclose __register_atfork sigaction signal sysv_signal
                __sysv_signal execl execle execlp execv execve execveat execvp execvpe fexecve
-               posix_spawn posix_spawnp""".split()
+               posix_spawn posix_spawnp system popen""".split()
     aligned, nothrow = ("", "St11align_val_t"), ("", "RKSt9nothrow_t")
     hooks += [f"_Zn{kind}m{a}{n}" for kind in "wa" for a in aligned for n in nothrow]
     hooks += [f"_Zd{kind}Pv{a}{n}" for kind in "la" for a in aligned for n in nothrow]
