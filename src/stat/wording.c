@@ -127,6 +127,10 @@ void word_change(struct buf *out, const struct tables *tables, const struct cell
 void word_evidence(struct buf *out, const struct tables *tables, const struct cell *cell)
 {
     const struct comparison *comparison = &cell->comparison;
+    if (tables->paired && comparison->significant && isinf(comparison->change)) {
+        buf_puts(out, "from 0");
+        return;
+    }
     if (tables->paired) {
         word_percent(out, comparison->low);
         buf_puts(out, " to ");

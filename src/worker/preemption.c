@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -84,11 +85,22 @@ static int64_t children_cpu(void)
 }
 
 static int64_t others_at_start;
+static bool forked;
+
+/* A child that nobody waits for never shows in children_cpu. */
+static void note_fork(void)
+{
+    forked = true;
+}
 
 /* The thread's readings enclose the process's, so a thread alone never gives a positive difference.
  */
 void company_begin(void)
 {
+    static bool watching;
+    if (!watching)
+        watching = pthread_atfork(NULL, note_fork, NULL) == 0;
+    forked = false;
     others_at_start = children_cpu() - clock_read(CLOCK_THREAD_CPUTIME_ID);
     others_at_start += clock_read(CLOCK_PROCESS_CPUTIME_ID);
 }
@@ -102,5 +114,5 @@ bool company_seen(void)
     others -= clock_read(CLOCK_THREAD_CPUTIME_ID);
     bool several = stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink > LINKS_WITH_ONE_THREAD;
     errno = saved;
-    return several || others > others_at_start;
+    return forked || several || others > others_at_start;
 }
