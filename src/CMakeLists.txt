@@ -2,6 +2,7 @@ pkg_check_modules(PCRE2 REQUIRED IMPORTED_TARGET libpcre2-8)
 pkg_check_modules(LIBELF REQUIRED IMPORTED_TARGET libelf)
 pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw)
 pkg_check_modules(JSONC REQUIRED IMPORTED_TARGET json-c)
+pkg_check_modules(EXPAT REQUIRED IMPORTED_TARGET expat)
 pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
 # The shim needs only their headers: it loads the libraries when a profile is asked for.
 pkg_check_modules(PROFILERS REQUIRED libunwind libprofiler)
@@ -29,8 +30,9 @@ file(RELATIVE_PATH lib_to_libexec ${CMAKE_INSTALL_FULL_LIBDIR}
 cbench_add_part(util PkgConfig::PCRE2 m)
 cbench_add_part(benchfmt cbench_util PkgConfig::JSONC)
 cbench_add_part(stat cbench_benchfmt)
+cbench_add_part(convert cbench_benchfmt PkgConfig::EXPAT)
 cbench_add_part(pprof cbench_util PkgConfig::LIBDW PkgConfig::LIBELF PkgConfig::ZLIB)
-cbench_add_part(runner cbench_stat cbench_pprof PkgConfig::LIBELF)
+cbench_add_part(runner cbench_stat cbench_convert cbench_pprof PkgConfig::LIBELF)
 target_compile_definitions(cbench_runner PRIVATE CBENCH_VERSION="${PROJECT_VERSION}"
     BIN_TO_LIB="${bin_to_lib}" BIN_TO_LIBEXEC="${bin_to_libexec}")
 

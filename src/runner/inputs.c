@@ -1,10 +1,8 @@
 #include "runner/inputs.h"
 
-#include "benchfmt/reader.h"
+#include "convert/convert.h"
 #include "runner/cli.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -63,30 +61,16 @@ static void on_unit(void *context, const char *unit, const char *key, const char
         on_remark(context, BF_ERROR, err.text, line);
 }
 
-static int read_path(const char *path, const struct bf_sink *sink, struct error *err)
-{
-    bool is_stdin = !strcmp(path, "-");
-    struct bf_source source = {.fd = is_stdin ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC)};
-    if (source.fd < 0)
-        return error_set(err, "%s", strerror(errno));
-    int status = bf_read(&source, sink, err);
-    if (!is_stdin)
-        close(source.fd);
-    bf_source_free(&source);
-    return status;
-}
-
 static bool read_one(struct reading *reading)
 {
     struct error err;
     size_t kept = collection_kept(reading->collection);
-    int status =
-        read_path(reading->path, &(struct bf_sink){reading, on_result, on_unit, on_remark}, &err);
+    int status = convert_path(reading->path, &CONVERT_DEFAULTS,
+                              &(struct bf_sink){reading, on_result, on_unit, on_remark}, &err);
     if (reading->remarks > MOST_REMARKS)
         cli_error("%s: and %zu more such lines", reading->path, reading->remarks - MOST_REMARKS);
     if (status == 0 && !reading->results)
-        status = error_set(&err, "no benchmark results; they are lines such as "
-                                 "`BenchmarkName 100 12.3 ns/op`");
+        status = error_set(&err, CONVERT_NO_RESULTS);
     if (status != 0)
         cli_error("%s: %s", reading->path, err.text);
     /* Its column is absent altogether, so the gate would not miss it. */

@@ -1,4 +1,4 @@
-/* The result files named on a command line. Problems are printed as they are met. */
+/* The result files named on a command line, in any format. Problems are printed as they are met. */
 #ifndef RUNNER_INPUTS_H
 #define RUNNER_INPUTS_H
 

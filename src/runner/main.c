@@ -15,6 +15,7 @@ static const struct command {
     {"ab", "compare two builds, taking turns: did my change help?", command_ab},
     {"stat", "summarize and compare result files; gate on regressions", command_stat},
     {"exec", "measure any program: time, allocations and peak RSS", command_exec},
+    {"convert", "read Criterion, libtest, Google Benchmark, Catch2, hyperfine", command_convert},
     {"help", "show a command's flags", command_help},
 };
 

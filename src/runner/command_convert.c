@@ -1,0 +1,210 @@
+/* `cbench convert PATH...` */
+#include "convert/convert.h"
+#include "convert/naming.h"
+#include "convert/transcript.h"
+#include "runner/cli.h"
+#include "runner/commands.h"
+
+#include <string.h>
+#include <unistd.h>
+
+enum { MOST_REMARKS = 100, BATCH = 1 << 15 };
+
+struct options {
+    struct convert_options convert;
+    struct transcript transcript;
+    const char *like;
+};
+
+static int flag_format(const char *text, void *field, struct error *err)
+{
+    static const char *const names[] = {
+        [CONVERT_DETECT] = "auto",         [CONVERT_GO] = "go",
+        [CONVERT_CRITERION] = "criterion", [CONVERT_LIBTEST] = "libtest",
+        [CONVERT_GOOGLE] = "gbench",       [CONVERT_CATCH2] = "catch2",
+        [CONVERT_HYPERFINE] = "hyperfine"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (!strcmp(text, names[i])) {
+            *(enum convert_format *)field = (enum convert_format)i;
+            return 0;
+        }
+    }
+    return error_set(err, "expected criterion, libtest, gbench, catch2, hyperfine or go");
+}
+
+static int flag_pkg(const char *text, void *field, struct error *err)
+{
+    (void)err;
+    transcript_set(field, "pkg", text);
+    return 0;
+}
+
+static int flag_set(const char *text, void *field, struct error *err)
+{
+    size_t len = strcspn(text, "=");
+    if (!text[len] || len == (*text == '/'))
+        return error_set(err, "expected key=value, as in lang=rust");
+    char *key = xstrndup(text, len);
+    int status = 0;
+    if (!transcript_is_config(key) && strchr(text + 1, '/'))
+        status = error_set(err, "a part of a name cannot hold a slash");
+    else
+        transcript_set(field, key, text + len + 1);
+    free(key);
+    return status;
+}
+
+#define AT(field) offsetof(struct options, field)
+
+static const struct flag flags[] = {
+    {"from", "FORMAT", flag_format, AT(convert.from), "read this format, instead of detecting it"},
+    {"set", "KEY=VALUE", flag_set, AT(transcript),
+     "add /KEY=VALUE to each name; goos, goarch, pkg and cpu set that line"},
+    {"like", "FILE", flag_string, AT(like), "copy this file's goos, goarch, pkg and cpu lines"},
+    {"pkg", "NAME", flag_pkg, AT(transcript), "the pkg line"},
+    {"cpu", "N", flag_positive, AT(convert.cpu), "end names in -N, as Go does on N CPUs"},
+    {"baseline", "NAME", flag_string, AT(convert.baseline),
+     "Criterion: the saved run to read (default new, the latest)"},
+    {"epochs", "N", flag_natural, AT(convert.epochs),
+     "Criterion: results for each benchmark (default 6; 0 for the raw samples)"},
+    {0},
+};
+
+static const struct command_help help = {
+    .name = "cbench convert",
+    .intro = "usage: cbench convert [flags] [PATH...]\n"
+             "Writes other harnesses' results in Go's format. With no PATH it reads stdin.\n"
+             "FORMAT: criterion (the folder target/criterion), libtest (cargo bench's output),\n"
+             "gbench (Google Benchmark's JSON), catch2 (-r xml), hyperfine (--export-json), go.\n"
+             "Example: cbench convert -like go.txt -cpu 8 -set lang=rust target/criterion\n",
+};
+
+/* ---- -like ---- */
+
+struct model {
+    struct options *options;
+    bool found;
+};
+
+static void copy_config(void *context, const struct bf_result *result, size_t line)
+{
+    (void)line;
+    struct model *model = context;
+    if (model->found)
+        return;
+    model->found = true;
+    for (size_t i = 0; i < result->config_count; i++) {
+        const struct bf_config *entry = &result->config[i];
+        if (transcript_is_config(entry->key))
+            transcript_set(&model->options->transcript, entry->key, entry->value);
+    }
+    const char *suffix = result->name + naming_suffix_start(result->name);
+    if (*suffix && !model->options->convert.cpu)
+        cli_warn("%s: its names end in %s; rows will join them only with -cpu %s",
+                 model->options->like, suffix, suffix + 1);
+}
+
+static void ignore_unit(void *context, const char *unit, const char *key, const char *value,
+                        size_t line)
+{
+    (void)context, (void)unit, (void)key, (void)value, (void)line;
+}
+
+static void ignore_remark(void *context, enum bf_remark kind, const char *text, size_t line)
+{
+    (void)context, (void)kind, (void)text, (void)line;
+}
+
+static bool read_model(struct options *options)
+{
+    struct error err;
+    struct model model = {.options = options};
+    struct bf_sink sink = {&model, copy_config, ignore_unit, ignore_remark};
+    int status = convert_path(options->like, &CONVERT_DEFAULTS, &sink, &err);
+    if (!model.found)
+        cli_error("%s: %s", options->like, status != 0 ? err.text : CONVERT_NO_RESULTS);
+    return model.found;
+}
+
+/* ---- The inputs ---- */
+
+struct copying {
+    struct transcript *transcript;
+    const char *path;
+    struct buf out;
+    size_t results, remarks;
+    bool lost;
+};
+
+static void on_result(void *context, const struct bf_result *result, size_t line)
+{
+    (void)line;
+    struct copying *copying = context;
+    copying->results++;
+    transcript_result(copying->transcript, &copying->out, result);
+    /* A pipe may be fed by benchmarks that are still running. */
+    if (copying->out.len >= BATCH || !strcmp(copying->path, "-"))
+        cli_emit(&copying->out);
+}
+
+static void on_unit(void *context, const char *unit, const char *key, const char *value,
+                    size_t line)
+{
+    (void)line;
+    buf_printf(&((struct copying *)context)->out, "Unit %s %s=%s\n", unit, key, value);
+}
+
+static void on_remark(void *context, enum bf_remark kind, const char *text, size_t line)
+{
+    struct copying *copying = context;
+    void (*say)(const char *, ...) = kind == BF_ERROR ? cli_error : cli_warn;
+    copying->lost |= kind == BF_ERROR;
+    if (kind == BF_FAILED)
+        buf_printf(&copying->out, "%s%s\n", *text ? "--- FAIL: " : "FAIL", text);
+    else if (++copying->remarks <= MOST_REMARKS && line)
+        say("%s:%zu: %s", copying->path, line, text);
+    else if (copying->remarks <= MOST_REMARKS)
+        say("%s: %s", copying->path, text);
+}
+
+static bool copy(struct options *options, const char *path)
+{
+    struct error err;
+    struct copying copying = {.transcript = &options->transcript, .path = path};
+    int status = convert_path(path, &options->convert,
+                              &(struct bf_sink){&copying, on_result, on_unit, on_remark}, &err);
+    cli_emit(&copying.out);
+    if (copying.remarks > MOST_REMARKS)
+        cli_error("%s: and %zu more such lines", path, copying.remarks - MOST_REMARKS);
+    if (status == 0 && !copying.results && !copying.lost)
+        status = error_set(&err, CONVERT_NO_RESULTS);
+    if (status != 0)
+        cli_error("%s: %s", path, err.text);
+    return status == 0 && !copying.lost;
+}
+
+static int run(struct options *options, const struct arguments *args)
+{
+    if (!args->plain.len && isatty(STDIN_FILENO))
+        return cli_usage_error(&help,
+                               "nothing to convert: name a file or a folder, or pipe one in");
+    if (options->like && !read_model(options))
+        return EXIT_FAILED;
+    bool whole = args->plain.len || copy(options, "-");
+    for (size_t i = 0; i < args->plain.len; i++)
+        whole &= copy(options, args->plain.at[i]);
+    return whole ? EXIT_FINE : EXIT_FAILED;
+}
+
+int command_convert(char **argv)
+{
+    struct options options = {.convert = CONVERT_DEFAULTS};
+    struct flag_group groups[] = {{flags, &options}, {0}};
+    struct arguments args = {0};
+    int status;
+    if (cli_parse(&help, groups, argv, &args, &status))
+        status = run(&options, &args);
+    transcript_free(&options.transcript);
+    free(args.plain.at);
+    return status;
+}
