@@ -111,20 +111,6 @@ bool live_remove(const void *address, struct live_block *removed)
     return found;
 }
 
-void live_clear(void)
-{
-    for (struct shard *shard = shards; shard < shards + (1 << SHARD_BITS); shard++) {
-        pthread_mutex_lock(&shard->lock);
-        for (size_t i = 0; i < shard->size; i++)
-            if (shard->slots[i].address)
-                filter_add(shard->slots[i].address, -1);
-        pages_unmap(shard->slots, shard->size * sizeof *shard->slots);
-        shard->slots = NULL;
-        shard->size = shard->used = 0;
-        pthread_mutex_unlock(&shard->lock);
-    }
-}
-
 void live_after_fork(void)
 {
     memset(shards, 0, sizeof shards);

@@ -31,7 +31,6 @@ INLINE bool live_may_hold(const void *address)
  * moved to `stale`; else stale->address is NULL. */
 bool live_add(const struct live_block *block, struct live_block *stale);
 bool live_remove(const void *address, struct live_block *removed);
-void live_clear(void);
 /* In a forked child, where other threads' locks stay locked for ever. */
 void live_after_fork(void);
 

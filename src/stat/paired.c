@@ -141,8 +141,10 @@ static void compare_cell(struct tables *tables, const struct table *table, struc
 void tables_compare_paired(struct tables *tables, double alpha, const limits *margins)
 {
     tables->paired = true;
-    for (struct table *table = tables->list.at; table < tables->list.at + tables->list.len; table++)
+    for (size_t i = 0; i < tables->list.len; i++) {
+        const struct table *table = &tables->list.at[i];
         for (struct cell *cell = table->cells; cell < table->cells_end; cell++)
             if (cell->baseline)
                 compare_cell(tables, table, cell, alpha, gate_limit(margins, table->unit));
+    }
 }

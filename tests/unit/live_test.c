@@ -84,7 +84,8 @@ static bool filter_is_empty(void)
 static int start_empty(__attribute__((unused)) void **state)
 {
     out_of_memory = false;
-    live_clear();
+    for (size_t i = 0; i < sizeof shards / sizeof *shards; i++)
+        pages_unmap(shards[i].slots, shards[i].size * sizeof *shards[i].slots);
     live_after_fork();
     return 0;
 }
@@ -108,18 +109,6 @@ TEST(a_full_filter_counter_hides_no_block)
     assert_ptr_equal(live_filter_entry(address_of(&model, 0)),
                      live_filter_entry(address_of(&model, KEYS - 1)));
     assert_true(walk_agrees(&model, 1));
-}
-
-TEST(clearing_forgets_every_block_and_returns_the_memory)
-{
-    struct model model = {4096, 80, {0}};
-    for (size_t key = 0; key < KEYS; key++)
-        assert_true(add_agrees(&model, key, 1));
-    live_clear();
-    assert_int_equal(mapped, 0);
-    assert_true(filter_is_empty());
-    memset(model.sizes, 0, sizeof model.sizes);
-    assert_true(walk_agrees(&model, 2));
 }
 
 TEST(running_out_of_memory_loses_no_earlier_block)
@@ -167,7 +156,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(random_steps_agree_with_the_model, start_empty),
         cmocka_unit_test_setup(a_full_filter_counter_hides_no_block, start_empty),
-        cmocka_unit_test_setup(clearing_forgets_every_block_and_returns_the_memory, start_empty),
         cmocka_unit_test_setup(running_out_of_memory_loses_no_earlier_block, start_empty),
         cmocka_unit_test_setup(threads_do_not_disturb_each_other, start_empty),
     };
