@@ -32,7 +32,12 @@ cbench_add_part(benchfmt cbench_util PkgConfig::JSONC)
 cbench_add_part(stat cbench_benchfmt)
 cbench_add_part(convert cbench_benchfmt PkgConfig::EXPAT)
 cbench_add_part(pprof cbench_util PkgConfig::LIBDW PkgConfig::LIBELF PkgConfig::ZLIB)
-cbench_add_part(runner cbench_stat cbench_convert cbench_pprof PkgConfig::LIBELF)
+cbench_add_part(report cbench_stat cbench_pprof)
+include(${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
+cbench_embed(${CMAKE_CURRENT_BINARY_DIR}/assets/page_assets.h
+    ${CMAKE_CURRENT_SOURCE_DIR}/report/page.css ${CMAKE_CURRENT_SOURCE_DIR}/report/page.js)
+target_include_directories(cbench_report SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/assets)
+cbench_add_part(runner cbench_report cbench_stat cbench_convert cbench_pprof PkgConfig::LIBELF)
 target_compile_definitions(cbench_runner PRIVATE CBENCH_VERSION="${PROJECT_VERSION}"
     BIN_TO_LIB="${bin_to_lib}" BIN_TO_LIBEXEC="${bin_to_libexec}")
 

@@ -294,6 +294,8 @@ static void read_other(struct bf_parser *parser, char *text, size_t indent, size
         read_failure(parser, text, number);
     } else if (starts_with(text, "FAIL") && (!text[4] || bf_space_length(text + 4))) {
         remark(parser, BF_FAILED, number, "%s", "");
+    } else if (starts_with(text, "# ") && key_length(text + 2)) {
+        remark(parser, BF_FACT, number, "%s", text + 2);
     } else if (name && *text != '#' && strstr(name, " ns/op")) {
         remark(parser, BF_WARNING, number, "this result is ignored: other text stands before it");
     }

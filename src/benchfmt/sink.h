@@ -8,6 +8,7 @@ enum bf_remark {
     BF_ERROR,   /* something was lost */
     BF_WARNING, /* worth saying, and no more */
     BF_FAILED,  /* the input records a failure; the text is a benchmark's name, or "" for the run */
+    BF_FACT,    /* "key: value", from a comment on how the run was made */
 };
 
 struct bf_sink {

@@ -6,6 +6,7 @@
 #include "runner/paths.h"
 
 #include <gnu/lib-names.h>
+#include <gnu/libc-version.h>
 #include <string.h>
 
 /* Its symbol table, and not dlsym, which misses old names such as `step` that still bind. */
@@ -128,10 +129,25 @@ static int check_runtimes(const struct inspection *library, const struct linkage
     return 0;
 }
 
+static char *list_versions(const struct linkage *linkage)
+{
+    struct buf list = {0};
+    buf_printf(&list, "glibc %s", gnu_get_libc_version());
+    for (size_t i = 0; i < linkage->files.len; i++) {
+        char *real =
+            linkage->files.at[i].is_runtime ? NULL : realpath(linkage->files.at[i].path, NULL);
+        if (real)
+            buf_printf(&list, ", %s", basename(real));
+        free(real);
+    }
+    return buf_take(&list);
+}
+
 static int plan(const char *path, const char *shown, const struct inspection *library,
                 const struct linkage *linkage, struct binding *out, struct error *err)
 {
     plan_preloads(path, library, linkage, out);
+    out->versions = list_versions(linkage);
     if (linkage->complete && check_runtimes(library, linkage, err) != 0)
         return -1;
     if (linkage->complete && !out->own_allocator && check_libc_names(library, linkage, err) != 0)

@@ -16,6 +16,7 @@ struct binding {
     bool countable;  /* the shim would see all of its allocations */
     /* The library itself heads that list, and goes before the user's preloads. */
     bool own_allocator;
+    char *versions; /* of what it is linked with, as far as file names tell */
 };
 
 /* `path` is absolute. Warns, under the name `shown`, of what would distort the figures. */

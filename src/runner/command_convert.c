@@ -159,7 +159,9 @@ static void on_remark(void *context, enum bf_remark kind, const char *text, size
     struct copying *copying = context;
     void (*say)(const char *, ...) = kind == BF_ERROR ? cli_error : cli_warn;
     copying->lost |= kind == BF_ERROR;
-    if (kind == BF_FAILED)
+    if (kind == BF_FACT)
+        buf_printf(&copying->out, "# %s\n", text);
+    else if (kind == BF_FAILED)
         buf_printf(&copying->out, "%s%s\n", *text ? "--- FAIL: " : "FAIL", text);
     else if (++copying->remarks <= MOST_REMARKS && line)
         say("%s:%zu: %s", copying->path, line, text);

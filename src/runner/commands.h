@@ -8,6 +8,7 @@ int command_run(char **argv, const char *command_list);
 int command_ab(char **argv);
 int command_stat(char **argv);
 int command_convert(char **argv);
+int command_report(char **argv);
 int command_exec(char **argv);
 
 #endif

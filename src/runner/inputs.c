@@ -33,7 +33,9 @@ static void on_remark(void *context, enum bf_remark kind, const char *text, size
     struct reading *reading = context;
     char *where = line ? xformat("%s:%zu", reading->path, line) : xstrdup(reading->path);
     reading->lost |= kind == BF_ERROR;
-    if (kind == BF_FAILED) {
+    if (kind == BF_FACT) {
+        collection_add_fact(reading->collection, text);
+    } else if (kind == BF_FAILED) {
         /* The closing FAIL says nothing new after a named one. */
         if (*text || !reading->failed)
             VEC_PUSH(*reading->failures, xformat("%s: %s failed", where, *text ? text : "the run"));

@@ -80,6 +80,7 @@ void library_free(struct library *library)
     }
     free(library->benchmarks.at);
     strings_free(&library->binding.preload);
+    free(library->binding.versions);
     free(library->path);
     *library = (struct library){0};
 }

@@ -16,6 +16,7 @@ static const struct command {
     {"stat", "summarize and compare result files; gate on regressions", command_stat},
     {"exec", "measure any program: time, allocations and peak RSS", command_exec},
     {"convert", "read Criterion, libtest, Google Benchmark, Catch2, hyperfine", command_convert},
+    {"report", "make a page of tables, charts and flame graphs", command_report},
     {"help", "show a command's flags", command_help},
 };
 

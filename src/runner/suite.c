@@ -3,6 +3,7 @@
 #include "benchfmt/writer.h"
 #include "preload/control.h"
 #include "runner/cli.h"
+#include "runner/facts.h"
 #include "runner/host.h"
 #include "runner/measure.h"
 #include "runner/walk.h"
@@ -149,6 +150,7 @@ static void print_header(struct suite *suite, const struct library *library, ben
     }
     host_config(suite->config, suite->options->pkg ? suite->options->pkg : basename(library->path));
     bf_write_config(&suite->writer, &lines, suite->config, HOST_CONFIG_COUNT);
+    facts_write(library, &lines);
     cli_emit(&lines);
 }
 

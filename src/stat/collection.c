@@ -55,6 +55,8 @@ struct collection {
     struct intern raw_units, tidy_units, metadata_keys;
     VEC(struct unit) units; /* by raw unit */
     strings metadata;
+    struct intern fact_texts;
+    facts facts;
 
     struct intern cell_keys;
     cells cells;
@@ -292,6 +294,24 @@ int collection_describe_unit(struct collection *c, const char *unit, const char 
     return 0;
 }
 
+void collection_add_fact(struct collection *c, const char *text)
+{
+    struct buf parts = {0};
+    int key_len = (int)strcspn(text, ":");
+    const char *value = text + key_len + strspn(text + key_len, ": \t");
+    buf_printf(&parts, "%s%c%.*s%c%s", c->file, 0, key_len, text, 0, value);
+    if (intern_add(&c->fact_texts, parts.data, parts.len) == c->facts.len) {
+        const char *file = c->fact_texts.keys.at[c->facts.len].data, *key = file + strlen(file) + 1;
+        VEC_PUSH(c->facts, (struct fact){file, key, key + key_len + 1});
+    }
+    buf_free(&parts);
+}
+
+const facts *collection_facts(const struct collection *c)
+{
+    return &c->facts;
+}
+
 static bool unit_says(struct collection *c, const char *unit, const char *key, const char *value)
 {
     size_t id = metadata_slot(c, unit, key);
@@ -355,9 +375,9 @@ void collection_free(struct collection *c)
 {
     if (!c)
         return;
-    struct intern *interns[] = {&c->contexts,  &c->trimmed,    &c->series_keys,
-                                &c->raw_units, &c->tidy_units, &c->metadata_keys,
-                                &c->cell_keys, &c->variations, &c->tables.notes};
+    struct intern *interns[] = {
+        &c->contexts,      &c->trimmed,   &c->series_keys, &c->raw_units,    &c->tidy_units,
+        &c->metadata_keys, &c->cell_keys, &c->variations,  &c->tables.notes, &c->fact_texts};
     for (size_t i = 0; i < COUNT_OF(interns); i++)
         intern_free(interns[i]);
     for (int i = 0; i < AXIS_COUNT; i++)
@@ -368,8 +388,8 @@ void collection_free(struct collection *c)
         free(c->cells.at[i].samples.at);
     for (size_t i = 0; i < c->tables.list.len; i++)
         free(c->tables.list.at[i].columns.at);
-    void *blocks[] = {c->file,     c->config.at, c->key.data,    c->series.at,     c->routes.at,
-                      c->units.at, c->cells.at,  c->residues.at, c->tables.list.at};
+    void *blocks[] = {c->file,     c->config.at, c->key.data,    c->series.at,      c->routes.at,
+                      c->units.at, c->cells.at,  c->residues.at, c->tables.list.at, c->facts.at};
     for (size_t i = 0; i < COUNT_OF(blocks); i++)
         free(blocks[i]);
     filter_free(c->filter);

@@ -29,6 +29,16 @@ size_t collection_kept(const struct collection *collection);
 int collection_describe_unit(struct collection *collection, const char *unit, const char *key,
                              const char *value, struct error *err);
 
+struct fact {
+    const char *file, *key, *value;
+};
+
+typedef VEC(struct fact) facts;
+
+/* Keeps "key: value" as a fact about the current input, unless it has it already. */
+void collection_add_fact(struct collection *collection, const char *text);
+const facts *collection_facts(const struct collection *collection);
+
 /* Call it once, after the last result. The collection owns the tables. */
 struct tables *collection_tables(struct collection *collection);
 

@@ -65,6 +65,22 @@ void escape_markdown(struct buf *out, const char *text)
     each_rune(out, text, markdown_special);
 }
 
+static bool html_special(struct buf *out, char c)
+{
+    if (strchr("<>&\"'", c))
+        buf_printf(out, "&#%d;", c);
+    else if (c < ' ' || c == 0x7F)
+        buf_putc(out, ' ');
+    else
+        return false;
+    return true;
+}
+
+void escape_html(struct buf *out, const char *text)
+{
+    each_rune(out, text, html_special);
+}
+
 void escape_csv(struct buf *out, const char *text)
 {
     uint32_t first = 0;

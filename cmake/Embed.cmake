@@ -1,0 +1,13 @@
+# cbench_embed(header files...) writes a header with each file as a string: page.css gives page_css.
+function(cbench_embed header)
+    set(text "")
+    foreach(path IN LISTS ARGN)
+        cmake_path(GET path FILENAME name)
+        string(MAKE_C_IDENTIFIER ${name} name)
+        file(READ ${path} hex HEX)
+        string(REGEX REPLACE "(..)" "\\\\x\\1" escaped ${hex})
+        string(APPEND text "static const char ${name}[] = \"${escaped}\";\n")
+        set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+    endforeach()
+    file(CONFIGURE OUTPUT ${header} CONTENT "${text}" @ONLY)
+endfunction()

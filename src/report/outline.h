@@ -1,0 +1,55 @@
+/* A report's sections: the tables cut by benchmark family, with the best of each row marked. */
+#ifndef REPORT_OUTLINE_H
+#define REPORT_OUTLINE_H
+
+#include "stat/tables.h"
+
+/* One scale for all of a unit's numbers in a section. */
+struct display {
+    double divisor;
+    char *unit; /* "µs/op" */
+};
+
+struct case_row {
+    const struct cell *first, *end;
+    char *label;
+};
+
+/* A section's results in one unit. */
+struct pivot {
+    const struct table *table;
+    struct display display;
+    VEC(struct case_row) rows;
+    VEC(uint32_t) columns; /* places on the axis, in order */
+};
+
+struct section {
+    char *title;
+    VEC(struct pivot) pivots; /* time first, if there is any */
+    bool compares;            /* some row has several columns */
+    bool too_few;             /* some tie could not be tested */
+};
+
+struct outline {
+    const struct tables *tables;
+    VEC(struct section) sections;
+    strings column_labels; /* by place */
+    bool *leads;           /* for each cell: the best of its row, or not told apart from it */
+};
+
+/* The tables must be summarized, and outlive the outline. */
+struct outline outline_build(const struct tables *tables);
+void outline_free(struct outline *outline);
+
+bool outline_leads(const struct outline *outline, const struct cell *cell);
+/* The cell in that column, or NULL. */
+const struct cell *case_cell(const struct case_row *row, uint32_t column);
+/* NULL if it is not known which way is better. */
+const struct cell *case_best(const struct table *table, const struct case_row *row);
+
+/* Scaled so that the magnitude is at least 1, where a prefix allows. Free the unit. */
+struct display display_for(double magnitude, const char *unit);
+/* Three significant digits or more, in groups of thousands. */
+void display_number(struct buf *out, double value);
+
+#endif

@@ -1,0 +1,154 @@
+/* `cbench report FILE... -o report.html` */
+#include "report/regroup.h"
+#include "report/report.h"
+#include "runner/cli.h"
+#include "runner/commands.h"
+#include "runner/inputs.h"
+#include "util/io.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <strings.h>
+
+typedef VEC(struct report_profile) profile_list;
+
+struct options {
+    struct query query;
+    const char *output, *title;
+    profile_list profiles;
+};
+
+static int flag_profile(const char *text, void *field, struct error *err)
+{
+    (void)err;
+    VEC_PUSH(*(profile_list *)field, (struct report_profile){.name = text});
+    return 0;
+}
+
+#define AT(field) offsetof(struct options, field)
+
+static const struct flag flags[] = {
+    {"o", "FILE", flag_string, AT(output), "a .html or .md file (default: Markdown on stdout)"},
+    {"title", "TEXT", flag_string, AT(title), "the page's heading"},
+    {"profile", "FILE", flag_profile, AT(profiles),
+     "add a .pb.gz as a flame graph; may be repeated"},
+    {0},
+};
+
+static const struct command_help help = {
+    .name = "cbench report",
+    .intro = "usage: cbench report [flags] [LABEL=]FILE...\n"
+             "Turns results into one page, with tables, charts and flame graphs.\n"
+             "Unless told, it chooses the columns and tables by looking at the results.\n"
+             "Example: cbench report results.txt -profile cpu.pb.gz -o report.html\n",
+};
+
+static bool has_extension(const char *path, const char *one, const char *other)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && (!strcasecmp(dot, one) || !strcasecmp(dot, other));
+}
+
+static int write_file(const char *path, const struct buf *page, struct error *err)
+{
+    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    int cause = fd < 0 || io_write(fd, page->data, page->len) != 0 ? errno : 0;
+    if (fd >= 0 && close(fd) != 0 && !cause)
+        cause = errno;
+    return cause ? error_set(err, "cannot write %s: %s", path, strerror(cause)) : 0;
+}
+
+static bool publish(const struct report *report, const char *output)
+{
+    struct buf page = {0};
+    struct error err;
+    (output && has_extension(output, ".html", ".htm") ? report_html : report_markdown)(report,
+                                                                                       &page);
+    bool ok = !output || write_file(output, &page, &err) == 0;
+    if (!ok)
+        cli_error("%s", err.text);
+    if (!output)
+        cli_emit(&page);
+    buf_free(&page);
+    return ok;
+}
+
+static bool read_profiles(profile_list *profiles)
+{
+    bool ok = true;
+    for (size_t i = 0; i < profiles->len; i++) {
+        struct report_profile *profile = &profiles->at[i];
+        struct error err;
+        if (call_tree_read(&profile->tree, profile->name, &err) != 0) {
+            cli_error("%s", err.text);
+            ok = false;
+        }
+        profile->name = basename(profile->name);
+    }
+    return ok;
+}
+
+static int make_report(struct options *options, const struct arguments *args,
+                       struct collection *flat)
+{
+    strings problems = {0};
+    struct error err;
+    bool whole = inputs_collect(args->plain.at, args->plain.len, flat, &problems);
+    for (size_t i = 0; i < problems.len; i++)
+        cli_warn("%s", problems.at[i]);
+    if (!whole)
+        VEC_PUSH(problems, xstrdup("Some of the input could not be read, and is missing here."));
+    struct report report = {.title = options->title,
+                            .flat = collection_tables(flat),
+                            .facts = collection_facts(flat),
+                            .problems = &problems,
+                            .profiles = options->profiles.at,
+                            .profile_count = options->profiles.len};
+    struct collection *grouped = report_regroup(report.flat, &options->query, &err);
+    struct tables *tables = grouped ? collection_tables(grouped) : NULL;
+    int status = EXIT_FAILED;
+    if (!tables) {
+        status = cli_usage_error(&help, err.text);
+    } else if (!tables->list.len) {
+        cli_error("no result is left to report");
+    } else if (read_profiles(&options->profiles)) {
+        tables_summarize(tables, 0.95);
+        report.tables = tables;
+        status = publish(&report, options->output) && whole ? EXIT_FINE : EXIT_FAILED;
+    }
+    collection_free(grouped);
+    strings_free(&problems);
+    return status;
+}
+
+static int run(struct options *options, const struct arguments *args)
+{
+    const char *output = options->output;
+    struct query everything = QUERY_DEFAULTS;
+    struct error err;
+    if (!args->plain.len)
+        return cli_usage_error(&help, "no result file is named; use - for standard input");
+    if (output && !has_extension(output, ".html", ".htm") &&
+        !has_extension(output, ".md", ".markdown"))
+        return cli_usage_error(&help, "-o must end in .html or .md");
+    everything.filter = options->query.filter;
+    struct collection *flat = collection_new(&everything, &err);
+    int status = flat ? make_report(options, args, flat) : cli_usage_error(&help, err.text);
+    collection_free(flat);
+    return status;
+}
+
+int command_report(char **argv)
+{
+    struct options options = {.query.filter = "*", .title = "Benchmark results"};
+    struct flag_group groups[] = {{flags, &options}, {query_flags, &options.query}, {0}};
+    struct arguments args = {0};
+    int status;
+    if (cli_parse(&help, groups, argv, &args, &status))
+        status = run(&options, &args);
+    for (size_t i = 0; i < options.profiles.len; i++)
+        call_tree_free(&options.profiles.at[i].tree);
+    free(options.profiles.at);
+    free(args.plain.at);
+    return status;
+}
