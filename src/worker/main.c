@@ -77,10 +77,10 @@ static void start_profilers(const struct load *load, const char *shim_path)
 static void align_heap(uintptr_t offset)
 {
     enum { PAGE = 4096, TOO_BIG_FOR_GAPS = 4 * PAGE };
-    char *first = malloc(TOO_BIG_FOR_GAPS);
-    cbench_keep(first);
-    cbench_keep(malloc(TOO_BIG_FOR_GAPS + (offset - (uintptr_t)first) % PAGE));
-} /* NOLINT(clang-analyzer-unix.Malloc): they are there to take up room */
+    static void *volatile padding[2];
+    padding[0] = malloc(TOO_BIG_FOR_GAPS);
+    padding[1] = malloc(TOO_BIG_FOR_GAPS + (offset - (uintptr_t)padding[0]) % PAGE);
+}
 
 int main(void)
 {

@@ -85,8 +85,8 @@ def test_a_log_follows_its_result_and_cannot_pass_for_one():
 
 def test_a_skip_is_told_once_and_passes():
     done = bench("Skips", "-count=3")
-    assert re.search(r"cpu: .*\n--- SKIP: BenchmarkSkips\n    api\.c:\d+: not today\nPASS\n$",
-                     done.stdout)
+    assert re.search(r"cpu: .*\n(# .*\n)+--- SKIP: BenchmarkSkips\n    api\.c:\d+: not today\n"
+                     r"PASS\n$", done.stdout)
 
 
 LIMITED = """
