@@ -46,6 +46,7 @@ static char *absolute(const char *path)
 static int list(struct library *library, const struct worker_options *options, struct error *err)
 {
     struct worker worker;
+    stat(library->path, &library->file); /* the next step explains a failure */
     if (binding_plan(library->path, library->shown, &library->binding, err) != 0 ||
         worker_start(&worker, library, options, &library->benchmarks, err) != 0)
         return -1;
@@ -69,6 +70,15 @@ int library_open(struct library *library, const char *argument,
                          "-benchmem=%s",
                          argument, argument);
     return list(library, options, err) == 0 ? 0 : error_set(err, "%s: %s", argument, err->text);
+}
+
+bool library_changed(const struct library *library)
+{
+    struct stat now;
+    const struct stat *then = &library->file;
+    return stat(library->path, &now) != 0 || now.st_ino != then->st_ino ||
+           now.st_size != then->st_size || now.st_mtim.tv_sec != then->st_mtim.tv_sec ||
+           now.st_mtim.tv_nsec != then->st_mtim.tv_nsec;
 }
 
 void library_free(struct library *library)

@@ -5,6 +5,7 @@
 #include "runner/binding.h"
 
 #include <stdint.h>
+#include <sys/stat.h>
 
 struct benchmark {
     char *name, *file, *compiler;
@@ -18,6 +19,7 @@ typedef VEC(struct benchmark) benchmarks;
 struct library {
     const char *shown; /* as the user typed it */
     char *path;
+    struct stat file; /* as it was when it was opened */
     struct binding binding;
     benchmarks benchmarks; /* in source order, with distinct names */
 };
@@ -27,6 +29,8 @@ struct worker_options;
 /* Checks the file and lists its benchmarks, in a worker. Free the library either way. */
 int library_open(struct library *library, const char *argument,
                  const struct worker_options *options, struct error *err);
+/* Whether another build has taken its place, whose benchmarks may be other ones. */
+bool library_changed(const struct library *library);
 void library_free(struct library *library);
 
 #endif

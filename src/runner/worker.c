@@ -193,6 +193,9 @@ int worker_start(struct worker *worker, const struct library *library,
 {
     worker->process.pid = 0;
     worker->timeout_ns = options->timeout_ns;
+    if (library_changed(library))
+        return error_set(err, "%s was rebuilt or removed during the run; run it again",
+                         library->shown);
     if (send_load(worker, library, options, err) != 0)
         return -1;
     for (int64_t deadline = deadline_of(worker);;) {

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import signal
 import subprocess
 import time
@@ -175,3 +176,17 @@ def test_interrupt_while_the_reader_is_stalled():
         process.kill()
     out = process.stdout.read()
     assert out.endswith("\n") and parse_results(out)
+
+
+def test_a_library_that_is_rebuilt_during_the_run():
+    loop = "{ while (cbench_loop(b)) cbench_clobber(); }"
+    first = compile_library(f"""
+        #include <cbench.h>
+        #include <stdio.h>
+        CBENCH(Rebuilds, b) {{ rename("other.so", "lib.so"); {loop} }}
+        CBENCH(Later, b) {loop}""")
+    shutil.copy(first, "lib.so")
+    shutil.copy(compile_library(f"#include <cbench.h>\nCBENCH(Stranger, b) {loop}"), "other.so")
+    done = cbench("lib.so", "-benchtime", "1x", status=1)
+    assert [result.name for result in parse_results(done.stdout)] == ["BenchmarkRebuilds"]
+    assert "--- FAIL: BenchmarkLater\n    lib.so was rebuilt or removed" in done.stdout
