@@ -4,9 +4,12 @@
 BUILD_PACKAGES=(gcc libc6-dev make cmake pkg-config libunwind-dev libgoogle-perftools-dev zlib1g-dev
     libdw-dev libelf-dev libpcre2-dev libjson-c-dev libexpat1-dev)
 EXAMPLE_PACKAGES=(libprotobuf-c-dev protobuf-c-compiler libsnappy-dev)
+SERIALIZER_PACKAGES=(libcjson-dev libjansson-dev libjson-c-dev libyajl-dev libbson-dev libcbor-dev
+    libmsgpack-dev libavro-dev libtirpc-dev libnanopb-dev nanopb protobuf-compiler libprotobuf-c-dev
+    protobuf-c-compiler)
 TEST_PACKAGES=(libcmocka-dev python3-pytest valgrind g++ clang lld libjemalloc-dev libmimalloc-dev
-    locales sqlite3 jq xz-utils nodejs)
-LINT_PACKAGES=(git clang-format clang-tidy shellcheck flake8)
+    locales sqlite3 jq xz-utils nodejs dwz libc6-dbg cmark-gfm chromium "${SERIALIZER_PACKAGES[@]}")
+LINT_PACKAGES=(git clang-format clang-tidy shellcheck flake8 "${SERIALIZER_PACKAGES[@]}")
 
 BENCHSTAT_VERSION=v0.0.0-20260929162123-406019bb8b68
 
