@@ -18,7 +18,8 @@ add_custom_target(decode_schema DEPENDS ${schema}.c ${schema}.h)
 
 # The decoders, free of any harness.
 function(add_decoders name)
-    add_library(${name} STATIC varints.c remote_write.c checksum.c ${schema}.c)
+    add_library(${name} STATIC varints.c remote_write.c checksum.c ${schema}.c
+        arena/arena.c arena/checksum.c arena/request.c arena/unsnappy.c arena/utf8.c)
     add_dependencies(${name} decode_schema)
     target_include_directories(${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
     target_include_directories(${name} SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
@@ -28,7 +29,7 @@ function(add_decoders name)
 endfunction()
 
 include(EmbedFixtures.cmake)
-embed_fixtures(${CMAKE_CURRENT_BINARY_DIR}/fixtures.c ${PROJECT_SOURCE_DIR}/testdata/decode
+embed_fixtures(${CMAKE_CURRENT_BINARY_DIR}/fixtures.c ${cbench_SOURCE_DIR}/testdata/decode
     varints_2000.bin remote_write_200.snappy remote_write_2000.snappy)
 add_library(decode_fixtures STATIC ${CMAKE_CURRENT_BINARY_DIR}/fixtures.c)
 target_include_directories(decode_fixtures PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
@@ -38,6 +39,18 @@ set_target_properties(decode_fixtures PROPERTIES
 add_decoders(decode)
 cbench_add_benchmark(decode_bench decode_bench.c)
 target_link_libraries(decode_bench PRIVATE decode decode_fixtures)
+
+# Built only on request, by the compare script. Nothing else here needs a C++ compiler.
+find_package(benchmark QUIET)
+include(CheckLanguage)
+if(benchmark_FOUND)
+    check_language(CXX)
+endif()
+if(benchmark_FOUND AND CMAKE_CXX_COMPILER)
+    enable_language(CXX)
+    add_executable(decode_gbench EXCLUDE_FROM_ALL decode_gbench.cc)
+    target_link_libraries(decode_gbench PRIVATE decode decode_fixtures benchmark::benchmark)
+endif()
 
 if(CBENCH_BUILD_TESTS)
     # A benchmark library is never sanitized, so the tests get their own build of the decoders.

@@ -1,6 +1,7 @@
 /* The decode workloads; see docs/workloads.md. */
 #include <cbench.h>
 
+#include "arena/request.h"
 #include "fixtures.h"
 #include "remote_write.h"
 #include "varints.h"
@@ -36,18 +37,35 @@ static void decode_remote_write(cbench_t *b, void *arg)
     }
 }
 
-static void run_case(cbench_t *b, cbench_fn decode, struct fixture input, int samples)
+static void decode_into_arena(cbench_t *b, void *arg)
 {
-    cbench_run(b, decode, &input, "samples=%d/lang=c", samples);
+    const struct fixture *input = arg;
+
+    cbench_set_bytes(b, (int64_t)input->size);
+    cbench_max_allocs(b, 19);
+    while (cbench_loop(b)) {
+        struct ar_request *request = ar_request_decode(input->data, input->size);
+        if (!request)
+            cbench_fatal(b, "the fixture does not decode");
+        cbench_keep(request);
+        ar_request_free(request);
+    }
+}
+
+static void run_request(cbench_t *b, struct fixture input, int samples)
+{
+    cbench_run(b, decode_remote_write, &input, "samples=%d/lang=c", samples);
+    cbench_run(b, decode_into_arena, &input, "samples=%d/lang=c-arena", samples);
 }
 
 CBENCH(DecodeVarints, b)
 {
-    run_case(b, decode_varints, fixture_varints_2000, VARINT_COUNT);
+    struct fixture input = fixture_varints_2000;
+    cbench_run(b, decode_varints, &input, "samples=%d/lang=c", VARINT_COUNT);
 }
 
 CBENCH(DecodeRemoteWrite2, b)
 {
-    run_case(b, decode_remote_write, fixture_remote_write_200, 200);
-    run_case(b, decode_remote_write, fixture_remote_write_2000, 2000);
+    run_request(b, fixture_remote_write_200, 200);
+    run_request(b, fixture_remote_write_2000, 2000);
 }

@@ -1,5 +1,6 @@
 """The example library through cbench, and the result through Go's benchstat."""
 
+import re
 import shutil
 
 import pytest
@@ -9,8 +10,10 @@ from harness import TESTDATA, benchstat, cbench, need_built, parse_results, resu
 VARINTS = "BenchmarkDecodeVarints/samples=2000/lang=c"
 SMALL = "BenchmarkDecodeRemoteWrite2/samples=200/lang=c"
 LARGE = "BenchmarkDecodeRemoteWrite2/samples=2000/lang=c"
+SMALL_ARENA, LARGE_ARENA = SMALL + "-arena", LARGE + "-arena"
 INPUTS = {VARINTS: "varints_2000.bin", SMALL: "remote_write_200.snappy",
-          LARGE: "remote_write_2000.snappy"}
+          LARGE: "remote_write_2000.snappy", SMALL_ARENA: "remote_write_200.snappy",
+          LARGE_ARENA: "remote_write_2000.snappy"}
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +27,8 @@ def output(tmp_path_factory):
 
 def test_six_results_each_in_source_order(output):
     names = [result.name for result in parse_results(output.stdout)]
-    assert names == [VARINTS] * 6 + [SMALL] * 6 + [LARGE] * 6
+    assert names == [name for name in [VARINTS, SMALL, SMALL_ARENA, LARGE, LARGE_ARENA]
+                     for _ in range(6)]
     assert output.stdout.endswith("PASS\n")
 
 
@@ -49,6 +53,15 @@ def test_request_allocations_are_the_same_in_every_epoch(output, name, series):
     assert size > allocations > 4 * series
 
 
+@pytest.mark.parametrize("name, raw_bytes", [(SMALL_ARENA, 23971), (LARGE_ARENA, 246523)])
+def test_the_arena_is_allocated_anew_in_one_piece(output, name, raw_bytes):
+    counts = {(r["B/op"], r["allocs/op"]) for r in results_by_name(output.stdout)[name]}
+    assert len(counts) == 1
+    size, allocations = counts.pop()
+    assert allocations == 1
+    assert size > raw_bytes
+
+
 def test_benchstat_reads_every_row_and_unit(output, tmp_path):
     (tmp_path / "new.txt").write_text(output.stdout)
     table = benchstat("new.txt")
@@ -56,5 +69,6 @@ def test_benchstat_reads_every_row_and_unit(output, tmp_path):
     assert "need >=" not in table.stdout
     for unit in ["sec/op", "B/s", "B/op", "allocs/op"]:
         assert unit in table.stdout
-    for row in ["DecodeVarints/samples=2000/", "Write2/samples=200/", "Write2/samples=2000/"]:
-        assert table.stdout.count(row + "lang=c") == 4
+    rows = [re.sub(r"-\d+$", "", word) for word in table.stdout.split()]
+    for name in INPUTS:
+        assert rows.count(name.removeprefix("Benchmark")) == 4
