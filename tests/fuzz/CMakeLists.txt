@@ -14,3 +14,11 @@ foreach(source IN LISTS sources)
     target_link_libraries(${name} PRIVATE cbench_stat cbench_convert)
     target_link_options(${name} PRIVATE -fsanitize=fuzzer)
 endforeach()
+
+# The one target that is not of cbench itself. It needs protobuf-c and Snappy.
+find_package(PkgConfig REQUIRED)
+add_subdirectory(../../bench/decode decode EXCLUDE_FROM_ALL)
+if(TARGET decode)
+    target_link_libraries(decode_fuzz PRIVATE decode cbench_sanitizers)
+    target_link_libraries(decode PUBLIC cbench_sanitizers)
+endif()
