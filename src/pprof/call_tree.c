@@ -46,8 +46,11 @@ static void remember(struct reader *r, struct by_id *table, struct wire message,
 static void append_known(struct reader *r, const struct by_id *table, uint64_t id, frames *out)
 {
     size_t index = intern_find(&table->ids, &id, sizeof id);
-    *r->profile.bad |= index == INTERN_NONE;
-    for (size_t i = 0; index != INTERN_NONE && i < table->names.at[index].len; i++)
+    if (index >= table->names.len) {
+        *r->profile.bad = true;
+        return;
+    }
+    for (size_t i = 0; i < table->names.at[index].len; i++)
         VEC_PUSH(*out, table->names.at[index].at[i]);
 }
 

@@ -58,7 +58,7 @@ static void draw_series(const struct ruler *ruler, const struct series *series, 
                cell->samples.len, y);
     escape_html(out, series->label);
     buf_printf(out, "</text></svg><text x=\"100%%\" y=\"%d\" text-anchor=\"end\">", y + 13);
-    display_number(out, cell->summary.center / ruler->display.divisor);
+    display_number(out, cell->summary.center, &ruler->display);
     buf_printf(out,
                "</text><rect class=\"bar\" x=\"%.2f%%\" y=\"%d\" width=\"%.2f%%\" height=\"11\"/>",
                fmin(zero, center), y + 18, fabs(center - zero));

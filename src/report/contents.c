@@ -33,7 +33,7 @@ char *contents_totals(const struct outline *outline)
 
 static void add_range(struct sheet *sheet, const struct pivot *pivot)
 {
-    double bounds[2] = {INFINITY, -INFINITY};
+    double bounds[2] = {NAN, NAN}; /* which fmin and fmax pass over */
     for (size_t i = 0; i < pivot->rows.len; i++) {
         for (const struct cell *cell = pivot->rows.at[i].first; cell < pivot->rows.at[i].end;
              cell++) {
@@ -42,48 +42,83 @@ static void add_range(struct sheet *sheet, const struct pivot *pivot)
         }
     }
     struct buf text = {0};
-    for (int i = 0; i < 1 + (bounds[1] > bounds[0]); i++) {
+    int ends = bounds[1] > bounds[0] ? 2 : 1;
+    for (int i = 0; i < ends; i++) {
         struct display display = display_for(bounds[i], pivot->table->unit);
         buf_puts(&text, i ? " to " : "");
-        display_number(&text, bounds[i] / display.divisor);
+        display_number(&text, bounds[i], &display);
         buf_printf(&text, " %s", display.unit);
         free(display.unit);
     }
     sheet_take(sheet, (struct sheet_entry){.text = buf_take(&text)});
 }
 
-/* Whether the column is ahead, beyond noise, in any case. */
-static bool is_ever_ahead(const struct outline *outline, const struct pivot *pivot, uint32_t column,
-                          uint32_t other)
+/* How the first of a ranking fares against another, in the cases that the ranking counts. */
+struct duel {
+    size_t won, lost, untested;
+};
+
+static struct duel duel_with(const struct outline *outline, const struct pivot *pivot,
+                             const standings *ranking, size_t other)
 {
+    struct duel duel = {0};
     for (size_t i = 0; i < pivot->rows.len; i++) {
-        const struct cell *own = case_cell(&pivot->rows.at[i], column);
-        const struct cell *rival = case_cell(&pivot->rows.at[i], other);
-        if (own && rival && !(outline_leads(outline, own) && outline_leads(outline, rival)))
-            return true;
+        const struct case_row *row = &pivot->rows.at[i];
+        if (!ranking_shares(row, ranking->at, ranking->len))
+            continue;
+        const struct cell *own = case_cell(row, ranking->at[0].column);
+        const struct cell *rival = case_cell(row, ranking->at[other].column);
+        enum difference difference = outline_difference(outline, pivot->table, own, rival);
+        bool ahead = (own->summary.center - rival->summary.center) * pivot->table->better > 0;
+        duel.won += difference == DIFFERENCE_REAL && ahead;
+        duel.lost += difference == DIFFERENCE_REAL && !ahead;
+        duel.untested += difference == DIFFERENCE_UNTESTED;
     }
-    return false;
+    return duel;
+}
+
+static bool is_level(struct duel duel)
+{
+    return !duel.won && !duel.lost && !duel.untested;
+}
+
+static struct sheet_entry describe_leader(const struct outline *outline, const struct pivot *pivot,
+                                          const standings *ranking)
+{
+    char *const *labels = outline->column_labels.at;
+    struct buf text = {0}, aside = {0};
+    size_t leaders = 1, cases = ranking->at[0].cases;
+    while (leaders < ranking->len && is_level(duel_with(outline, pivot, ranking, leaders)))
+        leaders++;
+    for (size_t i = 0; i < leaders; i++) {
+        if (i)
+            buf_puts(&text, i + 1 < leaders ? ", " : " and ");
+        buf_puts(&text, labels[ranking->at[i].column]);
+    }
+    if (leaders > 1)
+        buf_puts(&text, " are level");
+    else
+        buf_printf(&aside, "%.2f× ahead of %s", ranking->at[1].behind,
+                   labels[ranking->at[1].column]);
+    if (cases < pivot->rows.len)
+        buf_printf(&aside, "%sin the %zu case%s that all have", aside.len ? " " : "", cases,
+                   plural(cases));
+    struct duel duel = duel_with(outline, pivot, ranking, 1);
+    if (duel.lost)
+        buf_printf(&aside, ", but behind it in %zu case%s", duel.lost, plural(duel.lost));
+    if (duel.untested)
+        buf_puts(&aside, "; too few samples to be sure");
+    return (struct sheet_entry){buf_take(&text), aside.data, leaders == 1};
 }
 
 static void add_leader(struct sheet *sheet, const struct outline *outline,
                        const struct section *section)
 {
     standings ranking = ranking_of(outline, section->pivots.at, false);
-    char *const *labels = outline->column_labels.at;
-    if (ranking.len < 2) {
+    if (ranking.len < 2)
         sheet_add(sheet, "%s", "");
-    } else if (!is_ever_ahead(outline, section->pivots.at, ranking.at[0].column,
-                              ranking.at[1].column)) {
-        sheet_add(sheet, "%s and %s are level", labels[ranking.at[0].column],
-                  labels[ranking.at[1].column]);
-    } else {
-        sheet_take(sheet, (struct sheet_entry){
-                              xstrdup(labels[ranking.at[0].column]),
-                              xformat("%.2f× ahead of %s%s", ranking.at[1].behind,
-                                      labels[ranking.at[1].column],
-                                      section->too_few ? "; too few samples to be sure" : ""),
-                              true});
-    }
+    else
+        sheet_take(sheet, describe_leader(outline, section->pivots.at, &ranking));
     free(ranking.at);
 }
 
@@ -113,7 +148,7 @@ static void add_cell(struct sheet *sheet, const struct pivot *pivot, const struc
 {
     struct buf text = {0}, spread = {0};
     if (cell) {
-        display_number(&text, cell->summary.center / pivot->display.divisor);
+        display_number(&text, cell->summary.center, &pivot->display);
         if (cell->samples.len == 1 ||
             cell->samples.at[0] != cell->samples.at[cell->samples.len - 1]) {
             buf_puts(&spread, "±");
@@ -153,13 +188,14 @@ struct sheet contents_pivot(const struct outline *outline, const struct section 
 struct sheet contents_ranking(const struct outline *outline, const struct pivot *pivot)
 {
     struct sheet sheet = {.width = 4};
-    standings ranking = ranking_of(outline, pivot, true);
-    bool categories = outline->tables->by_column->names.len > 1;
+    bool categories = ranking_has_categories(outline, pivot);
+    standings ranking = ranking_of(outline, pivot, categories);
     sheet_add(&sheet, categories ? "Ranking within each category" : "Ranking");
     sheet_add(&sheet, "Rank");
     sheet_add(&sheet, "Behind the first");
     sheet_add(&sheet, "Shared cases");
-    for (const struct standing *one = ranking.at; one < ranking.at + ranking.len; one++) {
+    for (size_t i = 0; i < ranking.len; i++) {
+        const struct standing *one = &ranking.at[i];
         sheet_take(&sheet, (struct sheet_entry){xstrdup(outline->column_labels.at[one->column]),
                                                 NULL, one->rank == 1});
         sheet_add(&sheet, "%zu", one->rank);
@@ -183,17 +219,20 @@ struct sheet contents_units(const struct section *section)
     for (size_t i = 0; i < count; i++)
         sheet_add(&sheet, "%s", pivots[i].display.unit);
     for (;;) {
-        const struct case_row *least = NULL;
-        for (size_t i = 0; i < count; i++)
-            if (next[i] < pivots[i].rows.len &&
-                (!least || pivots[i].rows.at[next[i]].first->row < least->first->row))
-                least = &pivots[i].rows.at[next[i]];
-        if (!least)
-            break;
-        sheet_add(&sheet, "%s", least->label);
+        const char *label = NULL;
+        size_t least = SIZE_MAX;
         for (size_t i = 0; i < count; i++) {
-            bool has = next[i] < pivots[i].rows.len &&
-                       pivots[i].rows.at[next[i]].first->row == least->first->row;
+            if (next[i] < pivots[i].rows.len && pivots[i].rows.at[next[i]].first->row < least) {
+                least = pivots[i].rows.at[next[i]].first->row;
+                label = pivots[i].rows.at[next[i]].label;
+            }
+        }
+        if (!label)
+            break;
+        sheet_add(&sheet, "%s", label);
+        for (size_t i = 0; i < count; i++) {
+            bool has =
+                next[i] < pivots[i].rows.len && pivots[i].rows.at[next[i]].first->row == least;
             add_cell(&sheet, &pivots[i], has ? pivots[i].rows.at[next[i]++].first : NULL, false);
         }
     }

@@ -12,7 +12,7 @@ static void put_amount(const struct call_tree *tree, double value, struct buf *o
     bool time = !strcmp(tree->unit, "nanoseconds"), bytes = !strcmp(tree->unit, "bytes");
     value *= time ? 1e-9 : 1;
     struct display display = display_for(value, time ? "sec" : bytes ? "B" : "");
-    display_number(out, value / display.divisor);
+    display_number(out, value, &display);
     buf_printf(out, "%s%s", *display.unit ? " " : "", display.unit);
     free(display.unit);
 }

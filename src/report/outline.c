@@ -26,11 +26,14 @@ struct display display_for(double magnitude, const char *unit)
                                     seconds ? "s" : "B", unit + word)};
 }
 
-void display_number(struct buf *out, double value)
+void display_number(struct buf *out, double value, const struct display *display)
 {
     struct buf plain = {0};
+    value /= display->divisor;
     double size = fabs(value);
-    int decimals = value == floor(value) || size >= 99.95 ? 0 : 2 - (int)floor(log10(size));
+    /* Whether a scaled value comes out whole is an accident of rounding. */
+    bool count = value == 0 || (display->divisor == 1 && value == floor(value));
+    int decimals = !count && size < 99.95 ? 2 - (int)floor(log10(size)) : 0;
     number_fixed(&plain, value, decimals, false);
     size_t sign = value < 0, whole = sign + strspn(plain.data + sign, "0123456789");
     for (size_t i = 0; i < plain.len; i++) {
@@ -62,21 +65,29 @@ bool outline_leads(const struct outline *outline, const struct cell *cell)
     return outline->leads[cell - outline->tables->list.at[0].cells];
 }
 
+enum difference outline_difference(const struct outline *outline, const struct table *table,
+                                   const struct cell *a, const struct cell *b)
+{
+    size_t m = a->samples.len, n = b->samples.len;
+    if (a->summary.center == b->summary.center)
+        return DIFFERENCE_NONE;
+    if (table->exact)
+        return DIFFERENCE_REAL;
+    if (utest_least_p(m, n) > ALPHA)
+        return DIFFERENCE_UNTESTED;
+    return utest(a->samples.at, m, b->samples.at, n, outline->cache) > ALPHA ? DIFFERENCE_NONE
+                                                                             : DIFFERENCE_REAL;
+}
+
 static void mark_leaders(struct outline *outline, struct section *section,
-                         const struct table *table, const struct case_row *row,
-                         struct utest_cache *cache)
+                         const struct table *table, const struct case_row *row)
 {
     const struct cell *best = row->end - row->first > 1 ? case_best(table, row) : NULL;
     section->compares |= row->end - row->first > 1;
     for (const struct cell *cell = row->first; best && cell < row->end; cell++) {
-        bool leads = cell->summary.center == best->summary.center;
-        if (!leads && !table->exact) {
-            size_t m = best->samples.len, n = cell->samples.len;
-            bool testable = utest_least_p(m, n) <= ALPHA;
-            section->too_few |= !testable;
-            leads = testable && utest(best->samples.at, m, cell->samples.at, n, cache) > ALPHA;
-        }
-        outline->leads[cell - outline->tables->list.at[0].cells] = leads;
+        enum difference difference = outline_difference(outline, table, best, cell);
+        section->too_few |= difference == DIFFERENCE_UNTESTED;
+        outline->leads[cell - outline->tables->list.at[0].cells] = difference == DIFFERENCE_NONE;
     }
 }
 
@@ -84,7 +95,6 @@ struct builder {
     struct outline outline;
     struct intern families, sections;
     size_t *family_of; /* by row; INTERN_NONE for one that belongs with the odd ones */
-    struct utest_cache cache;
 };
 
 /* A name with parts is of the family of its base; so is one that is run under several -cpu entries.
@@ -99,9 +109,13 @@ static void find_families(struct builder *b, const struct axis *rows)
         struct slice base = key_value(&(struct subject){"", &result}, ".name");
         sizes[b->family_of[row] = intern_add(&b->families, base.text, base.len)]++;
     }
+    size_t odd = 0;
+    for (size_t row = 0; row < count && by_name; row++)
+        odd += sizes[b->family_of[row]] == 1 && !strchr(axis_values(rows, row)[0], '/');
+    /* A name that would be alone among the odd ones may as well give the section its title. */
     for (size_t row = 0; row < count; row++)
         if (!by_name ||
-            (sizes[b->family_of[row]] == 1 && !strchr(axis_values(rows, row)[0], '/')) ||
+            (odd > 1 && sizes[b->family_of[row]] == 1 && !strchr(axis_values(rows, row)[0], '/')) ||
             !strcmp(b->families.keys.at[b->family_of[row]].data, "*"))
             b->family_of[row] = INTERN_NONE;
     free(sizes);
@@ -135,7 +149,7 @@ static void add_row(struct builder *b, const struct table *table, const struct c
     if (!section->pivots.len || section->pivots.at[section->pivots.len - 1].table != table)
         VEC_PUSH(section->pivots, (struct pivot){.table = table});
     VEC_PUSH(section->pivots.at[section->pivots.len - 1].rows, row);
-    mark_leaders(&b->outline, section, table, &row, &b->cache);
+    mark_leaders(&b->outline, section, table, &row);
 }
 
 static void complete_pivot(struct pivot *pivot)
@@ -177,7 +191,8 @@ struct outline outline_build(const struct tables *tables)
 {
     struct builder b = {.outline.tables = tables};
     const struct table *all = tables->list.at, *end = all + tables->list.len;
-    b.outline.leads = xcalloc(all ? (size_t)(end[-1].cells_end - all->cells) : 0, sizeof(bool));
+    b.outline.leads = xcalloc((size_t)(end[-1].cells_end - all->cells), sizeof(bool));
+    b.outline.cache = xcalloc(1, sizeof *b.outline.cache);
     find_families(&b, tables->by_row);
     for (size_t i = 0; i < tables->by_column->keys.keys.len; i++) {
         struct buf label = {0};
@@ -194,7 +209,6 @@ struct outline outline_build(const struct tables *tables)
     intern_free(&b.families);
     intern_free(&b.sections);
     free(b.family_of);
-    utest_cache_free(&b.cache);
     return b.outline;
 }
 
@@ -216,4 +230,6 @@ void outline_free(struct outline *outline)
     free(outline->sections.at);
     strings_free(&outline->column_labels);
     free(outline->leads);
+    utest_cache_free(outline->cache);
+    free(outline->cache);
 }

@@ -35,12 +35,18 @@ struct outline {
     VEC(struct section) sections;
     strings column_labels; /* by place */
     bool *leads;           /* for each cell: the best of its row, or not told apart from it */
+    struct utest_cache *cache;
 };
 
-/* The tables must be summarized, and outlive the outline. */
+/* The tables must be summarized, not be empty, and outlive the outline. */
 struct outline outline_build(const struct tables *tables);
 void outline_free(struct outline *outline);
 
+enum difference { DIFFERENCE_NONE, DIFFERENCE_REAL, DIFFERENCE_UNTESTED };
+
+/* Whether two cells of the table differ beyond noise. */
+enum difference outline_difference(const struct outline *outline, const struct table *table,
+                                   const struct cell *a, const struct cell *b);
 bool outline_leads(const struct outline *outline, const struct cell *cell);
 /* The cell in that column, or NULL. */
 const struct cell *case_cell(const struct case_row *row, uint32_t column);
@@ -49,7 +55,8 @@ const struct cell *case_best(const struct table *table, const struct case_row *r
 
 /* Scaled so that the magnitude is at least 1, where a prefix allows. Free the unit. */
 struct display display_for(double magnitude, const char *unit);
-/* Three significant digits or more, in groups of thousands. */
-void display_number(struct buf *out, double value);
+/* Scales the value. Whole counts as they are, else three significant digits or more, in groups of
+ * thousands. */
+void display_number(struct buf *out, double value, const struct display *display);
 
 #endif

@@ -18,28 +18,33 @@ static int best_first(const void *left, const void *right)
                                   : (a->column > b->column) - (a->column < b->column);
 }
 
-static bool all_have(const struct case_row *row, const struct standing *group, size_t size)
+bool ranking_shares(const struct case_row *row, const struct standing *group, size_t size)
 {
-    for (size_t i = 0; i < size; i++) {
-        const struct cell *cell = case_cell(row, group[i].column);
-        if (!cell || !(cell->summary.center > 0) || isinf(cell->summary.center))
+    for (size_t i = 0; i < size; i++)
+        if (!case_cell(row, group[i].column))
             return false;
-    }
     return true;
 }
 
-/* Returns the number of cases that they share. */
+/* Returns the number of cases that they share, or 0 if one of those has no ratio: to leave out a
+ * case where one column has 0 B/op would rank that column by its worse cases alone. */
 static size_t rank_group(const struct pivot *pivot, struct standing *group, size_t size)
 {
     size_t cases = 0;
     for (const struct case_row *row = pivot->rows.at; row < pivot->rows.at + pivot->rows.len;
          row++) {
-        if (!all_have(row, group, size))
+        if (!ranking_shares(row, group, size))
             continue;
         cases++;
-        for (size_t i = 0; i < size; i++)
-            group[i].behind -=
-                pivot->table->better * log(case_cell(row, group[i].column)->summary.center);
+        double base = case_cell(row, group[0].column)->summary.center;
+        for (size_t i = 0; i < size; i++) {
+            double center = case_cell(row, group[i].column)->summary.center;
+            if (center == base)
+                continue;
+            if (!(center > 0 && base > 0) || isinf(center) || isinf(base))
+                return 0;
+            group[i].behind -= pivot->table->better * (log(center) - log(base));
+        }
     }
     qsort(group, size, sizeof *group, best_first);
     for (size_t i = size; cases && i--;) {
@@ -49,6 +54,15 @@ static size_t rank_group(const struct pivot *pivot, struct standing *group, size
     for (size_t i = 0; i < size; i++)
         group[i].rank = i && group[i].behind == group[i - 1].behind ? group[i - 1].rank : i + 1;
     return cases;
+}
+
+bool ranking_has_categories(const struct outline *outline, const struct pivot *pivot)
+{
+    const struct axis *axis = outline->tables->by_column;
+    size_t categories = 1;
+    for (size_t i = 1; i < pivot->columns.len; i++)
+        categories += !same_category(axis, pivot->columns.at[i - 1], pivot->columns.at[i]);
+    return categories > 1 && categories < pivot->columns.len;
 }
 
 standings ranking_of(const struct outline *outline, const struct pivot *pivot, bool by_category)

@@ -17,4 +17,9 @@ typedef VEC(struct standing) standings;
  * several keys are grouped by all but the last. Free `at`. */
 standings ranking_of(const struct outline *outline, const struct pivot *pivot, bool by_category);
 
+/* False if there is one category, or if each column would be first in one of its own. */
+bool ranking_has_categories(const struct outline *outline, const struct pivot *pivot);
+/* Whether the case counts towards the ranking of these columns. */
+bool ranking_shares(const struct case_row *row, const struct standing *group, size_t size);
+
 #endif

@@ -19,6 +19,7 @@ struct survey {
     struct bf_config *configs;
     struct intern name_keys;
     const struct axis *config_axis;
+    projection ignored; /* by the user; names that differ only in these will meet */
 };
 
 static void find_name_keys(struct survey *survey, const char *name)
@@ -38,7 +39,8 @@ static void take_survey(struct survey *survey, const struct tables *flat)
     survey->configs = xcalloc(axis->keys.keys.len * width, sizeof *survey->configs);
     for (size_t i = 0; i < axis->keys.keys.len * width; i++)
         survey->configs[i] = (struct bf_config){axis->names.at[i % width], axis->values[i]};
-    for (const struct table *table = flat->list.at; table < flat->list.at + flat->list.len; table++)
+    for (size_t i = 0; i < flat->list.len; i++) {
+        const struct table *table = &flat->list.at[i];
         for (const struct cell *cell = table->cells; cell < table->cells_end; cell++)
             VEC_PUSH(survey->items, (struct item){table,
                                                   cell,
@@ -46,6 +48,7 @@ static void take_survey(struct survey *survey, const struct tables *flat)
                                                   {.name = axis_values(flat->by_row, cell->row)[0],
                                                    .config = survey->configs + table->place * width,
                                                    .config_count = width}});
+    }
     for (size_t row = 0; row < flat->by_row->keys.keys.len; row++)
         find_name_keys(survey, axis_values(flat->by_row, row)[0]);
 }
@@ -73,8 +76,10 @@ static bool varies_within(const struct survey *survey, const char *const *same, 
     struct intern groups = {0}, members = {0}, claimed = {0};
     struct buf text = {0};
     intern_add_str(&claimed, key);
-    for (const struct item *item = survey->items.at; item < survey->items.at + survey->items.len;
-         item++) {
+    for (size_t i = 0; i < survey->ignored.len; i++)
+        intern_add_str(&claimed, survey->ignored.at[i].key);
+    for (size_t n = 0; n < survey->items.len; n++) {
+        const struct item *item = &survey->items.at[n];
         buf_set_len(&text, 0);
         for (size_t i = 0; same[i]; i++) {
             struct slice value = value_of(item, same[i]);
@@ -205,8 +210,8 @@ static void drop_wished(struct buf *chosen, const struct query *wishes)
 static void replay(const struct survey *survey, struct collection *collection)
 {
     struct error unused;
-    for (const struct item *item = survey->items.at; item < survey->items.at + survey->items.len;
-         item++) {
+    for (size_t n = 0; n < survey->items.len; n++) {
+        const struct item *item = &survey->items.at[n];
         struct bf_value value = {.unit = item->table->unit};
         struct bf_result result = item->result;
         result.values = &value;
@@ -232,19 +237,22 @@ struct collection *report_regroup(const struct tables *flat, const struct query 
     struct survey survey = {0};
     struct choice choice = {0};
     take_survey(&survey, flat);
+    projection_parse(wishes->ignore ? wishes->ignore : "", &survey.ignored, &(struct error){0});
     if (survey.items.len)
         qsort(survey.items.at, survey.items.len, sizeof(struct item), in_input_order);
     choose(&survey, wishes, &choice);
     drop_wished(&choice.table, wishes);
     drop_wished(&choice.column, wishes);
     char *ignore = xformat("%s%s", wishes->ignore ? wishes->ignore : "", buf_str(&choice.ignore));
-    struct query query = {wishes->table ? wishes->table : buf_str(&choice.table),
-                          wishes->row ? wishes->row : ".fullname",
+    char *table = xformat("%s%s", wishes->table ? wishes->table : "", buf_str(&choice.table));
+    struct query query = {table, wishes->row ? wishes->row : ".fullname",
                           wishes->column ? wishes->column : buf_str(&choice.column), ignore, "*"};
     struct collection *collection = collection_new(&query, err);
     if (collection)
         replay(&survey, collection);
     free(ignore);
+    free(table);
+    projection_free(&survey.ignored);
     buf_free(&choice.table);
     buf_free(&choice.column);
     buf_free(&choice.ignore);

@@ -2,6 +2,11 @@
 
 #include "util/escape.h"
 
+#include <string.h>
+
+/* From this many columns, the style sheet saves width. */
+enum { WIDE = 8 };
+
 void sheet_take(struct sheet *sheet, struct sheet_entry entry)
 {
     VEC_PUSH(sheet->entries, entry);
@@ -27,6 +32,19 @@ static void sheet_free(struct sheet *sheet)
     intern_free(&sheet->notes);
 }
 
+/* Browsers do not break a line at a slash, and would split a word instead. */
+static void breakable_html(const char *text, struct buf *out)
+{
+    while (*text) {
+        size_t len = (size_t)(strchrnul(text + 1, '/') - text);
+        char *part = xstrndup(text, len);
+        escape_html(out, part);
+        free(part);
+        text += len;
+        buf_puts(out, *text ? "<wbr>" : "");
+    }
+}
+
 static void entry_html(const struct sheet *sheet, size_t index, struct buf *out)
 {
     const struct sheet_entry *entry = &sheet->entries.at[index];
@@ -34,7 +52,10 @@ static void entry_html(const struct sheet *sheet, size_t index, struct buf *out)
     const char *tag = index < sheet->width || column == 0 ? "th" : "td";
     buf_printf(out, "<%s%s>%s", tag, column <= sheet->text_columns ? " class=text" : "",
                entry->bold ? "<b>" : "");
-    escape_html(out, entry->text);
+    if (column == 0 && index > 0)
+        breakable_html(entry->text, out);
+    else
+        escape_html(out, entry->text);
     buf_puts(out, entry->bold ? "</b>" : "");
     if (entry->aside) {
         buf_puts(out, " <small>");
@@ -47,11 +68,12 @@ static void entry_html(const struct sheet *sheet, size_t index, struct buf *out)
 void sheet_html(struct sheet sheet, struct buf *out)
 {
     size_t count = sheet.entries.len > sheet.width ? sheet.entries.len : 0;
+    if (count)
+        buf_printf(out, "<div class=sheet tabindex=0><table%s><thead><tr>",
+                   sheet.width >= WIDE ? " class=wide" : "");
     for (size_t i = 0; i < count; i++) {
-        if (i % sheet.width == 0)
-            buf_puts(out, i == 0             ? "<div class=sheet tabindex=0><table><thead><tr>"
-                          : i == sheet.width ? "</tr></thead><tbody>\n<tr>"
-                                             : "</tr>\n<tr>");
+        if (i && i % sheet.width == 0)
+            buf_puts(out, i == sheet.width ? "</tr></thead><tbody>\n<tr>" : "</tr>\n<tr>");
         entry_html(&sheet, i, out);
     }
     buf_puts(out, count ? "</tr></tbody></table></div>\n" : "");

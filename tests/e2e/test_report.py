@@ -102,6 +102,30 @@ def test_ranking_within_categories():
         ["**binary p**", "1", "1.00×"], ["binary q", "2", "2.00×"]]
 
 
+def grid(costs, **options):
+    """Results from each implementation's cost in case 0, 1 and so on."""
+    return "".join(lines(f"X/n={n}/impl={impl}", cost, **options)
+                   for impl, row in costs.items() for n, cost in enumerate(row))
+
+
+@pytest.mark.parametrize("costs, verdict", [
+    ({"a": [100, 100], "b": [100.01, 100.01], "c": [50, 900]}, "a and b are level"),
+    ({"a": [100, 100], "b": [100.01, 100], "c": [100.02, 100]}, "a, b and c are level"),
+    ({"a": [100, 200], "b": [800, 100]}, "**a** 2.00× ahead of b, but behind it in 1 case"),
+    ({"a": [100, 900, 900], "b": [200, 1, 1], "c": [300]},
+     "**a** 2.00× ahead of b in the 1 case that all have"),
+    ({"a": [0, 0, 101], "b": [500, 500, 100]}, ""),
+    ({"a": [0, 100], "b": [0, 400]}, "**a** 2.00× ahead of b")])
+def test_the_summary_claims_no_more_than_the_cases_show(costs, verdict):
+    assert table(report(grid(costs)), "Benchmark")[1][1] == verdict
+
+
+def test_columns_are_not_each_first_in_a_category_of_one():
+    text = "commit: 1\nday: mon\n" + lines("X", 200) + "commit: 2\nday: tue\n" + lines("X", 100)
+    assert [row[:3] for row in table(report(text), "Ranking")[1:]] == [
+        ["**2 tue**", "1", "1.00×"], ["1 mon", "2", "2.00×"]]
+
+
 def test_files_become_columns_and_nothing_is_pooled():
     Path("old.txt").write_text("cpu: A\n" + lines("X-2", 200) + lines("Y-2", 50))
     Path("new.txt").write_text("cpu: B\n" + lines("X-2", 100) + lines("Y-2", 60))
@@ -113,13 +137,39 @@ def test_files_become_columns_and_nothing_is_pooled():
     assert table(cbench("report", "both.txt").stdout, "ns/op")[1] == ["X", "200", "**100**"]
 
 
+def test_flags_do_not_pool_files():
+    Path("old.txt").write_text(lines("X/impl=a-2", 200))
+    Path("new.txt").write_text(lines("X/impl=a-2", 100))
+    Path("big.txt").write_text(lines("X/impl=a-8", 50))
+    split = cbench("report", "old.txt", "new.txt", "-col", "/impl", "-table", ".name").stdout
+    assert [row[2] for row in table(split, "Benchmark")[1:]] == ["200 ns/op", "100 ns/op"]
+    joined = cbench("report", "old.txt", "big.txt", "-ignore", "/gomaxprocs").stdout
+    assert table(joined, "ns/op") == [["ns/op", "old.txt", "big.txt"],
+                                      ["impl=a", "200", "**50.0**"]]
+
+
+def test_a_lone_name_is_its_section():
+    markdown = report(lines("Process/cmd=a", 10) + lines("Process/cmd=b", 20))
+    assert table(markdown, "Benchmark")[1][:2] == ["Process", "**a** 2.00× ahead of b"]
+
+
+def test_ten_columns_fit_a_desktop():
+    report("".join(lines(f"Encode/fixture=document/n=100/lib=library{i}", cost)
+                   + lines(f"Encode/fixture=document/n=1/lib=library{i}", cost / 1000)
+                   for i, cost in enumerate(range(200_000, 300_000, 10_000))), to="out.html")
+    assert in_browser("out.html", """
+        const sheet = document.querySelector(".family .sheet");
+        return sheet.scrollWidth - sheet.clientWidth;""", "--window-size=1200,800") == 0
+
+
 def test_unlike_cpu_counts_are_not_compared():
     markdown = report(lines("X/lang=c-2", 20) + lines("X/lang=go-8", 10))
     assert table(markdown, "ns/op")[1:] == [["X-2", "20.0", ""], ["X-8", "", "10.0"]]
 
 
 def test_too_few_samples_and_failures_are_on_the_page():
-    markdown = report(lines("X/impl=a", 10, 1) + lines("X/impl=b", 20, 1) + "--- FAIL: BenchmarkY\n")
+    text = lines("X/impl=a", 10, 1) + lines("X/impl=b", 20, 1)
+    markdown = report(text + "--- FAIL: BenchmarkY\n")
     assert "too few samples" in markdown and "BenchmarkY failed" in markdown
     assert "could not be read" in report(lines("X", 10) + "BenchmarkY 1 1,5 ns/op\n", status=1)
 
@@ -155,7 +205,8 @@ def test_names_stay_text():
 def test_facts_reach_the_page_and_split_no_table():
     source = "#include <cbench.h>\nCBENCH(A, b) { while (cbench_loop(b)) cbench_clobber(); }"
     for level in ("-O1", "-O3"):
-        library = compile_library(source, flags=[level, "-Wl,--no-as-needed", "-lz"], compiler="gcc")
+        library = compile_library(source, flags=[level, "-Wl,--no-as-needed", "-lz"],
+                                  compiler="gcc")
         Path(f"run{level}").write_text(cbench(library, "-benchtime", "100x").stdout)
     assert [row for row in benchstat_rows("run-O1", "run-O3") if row[:1] == [""]][0][1::2] == [
         "run-O1", "run-O3", ""]
@@ -234,7 +285,8 @@ def test_a_thousand_benchmarks():
         find.dispatchEvent(new Event("input"));
         return [document.querySelectorAll("details[open]").length,
                 [...document.querySelectorAll(".family > .sheet tbody tr")]
-                    .filter((row) => row.offsetHeight).map((row) => row.firstChild.textContent)];""")
+                    .filter((row) => row.offsetHeight)
+                    .map((row) => row.firstChild.textContent)];""")
     assert (folded, rows) == (0, ["size=3"])
 
 
