@@ -42,7 +42,7 @@ extern "C" {
 typedef struct cbench cbench_t;
 typedef void (*cbench_fn)(cbench_t *b, void *arg);
 
-enum { CBENCH_LOG_, CBENCH_ERROR_, CBENCH_SKIP_, CBENCH_FATAL_ };
+enum { CBENCH_LOG_, CBENCH_ERROR_, CBENCH_SKIP_, CBENCH_FATAL_, CBENCH_FACT_, CBENCH_UNIT_ };
 
 struct cbench_host_ {
     bool (*next_batch)(cbench_t *);
@@ -242,6 +242,15 @@ CBENCH_PRINTF_(5) void cbench_leave_(cbench_t *b, int kind, const char *file, in
 #define cbench_error(b, ...) cbench_message_((b), CBENCH_ERROR_, __FILE__, __LINE__, __VA_ARGS__)
 #define cbench_skip(b, ...) cbench_leave_((b), CBENCH_SKIP_, __FILE__, __LINE__, __VA_ARGS__)
 #define cbench_fatal(b, ...) cbench_leave_((b), CBENCH_FATAL_, __FILE__, __LINE__, __VA_ARGS__)
+
+/* Records "key: value", such as a library's version, in a comment that `cbench report` shows. */
+#define cbench_fact(b, ...) cbench_message_((b), CBENCH_FACT_, CBENCH_NULL_, 0, __VA_ARGS__)
+
+/* Describes a custom unit to benchstat, the gate and reports: "better=higher assume=exact". */
+CBENCH_API_ void cbench_unit(cbench_t *b, const char *unit, const char *metadata)
+{
+    cbench_message_(b, CBENCH_UNIT_, CBENCH_NULL_, 0, "%s %s", unit, metadata);
+}
 
 /* Calls fn(arg), untimed, once this call of the benchmark function has ended, however it ends;
  * newest first. The function's local variables are gone by then. */

@@ -9,7 +9,7 @@ macro(add_codec name version)
     list(APPEND libraries ${ARGN})
     string(APPEND declarations "extern const struct codec ${id}_codec;\n")
     string(APPEND entries "&${id}_codec, ")
-    string(APPEND versions "# ${name}: ${version}\n")
+    string(APPEND versions "\"${name}: ${version}\",\n")
 endmacro()
 
 function(leave_out name needs)
@@ -83,7 +83,7 @@ endif()
 
 file(CONFIGURE OUTPUT codecs.c CONTENT
     "#include \"codec.h\"\n${declarations}const struct codec *const codecs[] = {${entries}NULL};\n")
-file(CONFIGURE OUTPUT versions.txt CONTENT "${versions}")
+file(CONFIGURE OUTPUT versions.inc CONTENT "${versions}")
 
 cbench_add_benchmark(serializers_bench serializers_bench.c fixtures.c fidelity.c
     ${sources} ${schemas} ${generated}/codecs.c)

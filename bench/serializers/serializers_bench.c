@@ -141,8 +141,21 @@ static void run_codecs(cbench_t *b, const struct batch *batch, bool decoding, bo
     }
 }
 
+static void describe(cbench_t *b)
+{
+    static const char *const versions[] = {
+#include "versions.inc"
+    };
+    for (size_t i = 0; i < sizeof versions / sizeof *versions; i++)
+        cbench_fact(b, "%s", versions[i]);
+    cbench_unit(b, "ops/s", "better=higher");
+    cbench_unit(b, "encoded-B", "better=lower assume=exact");
+    cbench_unit(b, "fidelity", "better=higher assume=exact");
+}
+
 static void run_fixture(cbench_t *b, enum fixture fixture)
 {
+    describe(b);
     const struct batch *batches[] = {owned(b, batch_new(fixture, 1)),
                                      owned(b, batch_new(fixture, 100))};
     for (int decoding = 0; decoding < 2; decoding++)

@@ -1,6 +1,7 @@
 #include "runner/outcome.h"
 
 #include "benchfmt/name.h"
+#include "util/regex.h"
 
 #include <cbench.h>
 #include <string.h>
@@ -38,6 +39,26 @@ void outcome_fail(struct outcome *outcome, const char *fmt, ...)
     va_end(args);
     outcome_log(outcome, CBENCH_FATAL_, text.data);
     buf_free(&text);
+}
+
+void outcome_declare(struct outcome *outcome, int kind, const char *text, struct intern *lines)
+{
+    bool fact = kind == CBENCH_FACT_;
+    struct regex *shape = regex_compile(fact ? "^[a-z][^\\p{Z}\\p{C}\\p{Lu}:]*: \\P{Cc}+\\z"
+                                             : "^[^\\p{Z}\\p{C}]+( +[a-z]+=[!-~]+)+\\z",
+                                        &(struct error){0});
+    bool valid = regex_match(shape, text, strlen(text));
+    char *line =
+        xformat(valid  ? fact ? "# %s" : "Unit %s"
+                : fact ? "cbench_fact: \"%s\" is not one line of the form \"lower-case-key: value\""
+                       : "cbench_unit: \"%s\" is not a unit, then pairs such as better=higher",
+                text);
+    if (!valid)
+        outcome_log(outcome, CBENCH_ERROR_, line);
+    else if (lines)
+        intern_add_str(lines, line);
+    free(line);
+    regex_free(shape);
 }
 
 static bool is_valid_unit(const char *unit)

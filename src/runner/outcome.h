@@ -4,7 +4,7 @@
 
 #include "benchfmt/result.h"
 #include "util/buf.h"
-#include "util/mem.h"
+#include "util/intern.h"
 #include "worker/protocol.h"
 
 #define OUTCOME_NO_LOOP "the function returned without calling cbench_loop or cbench_run"
@@ -21,6 +21,9 @@ struct outcome {
 void outcome_log(struct outcome *outcome, int kind, const char *text);
 void outcome_fail(struct outcome *outcome, const char *fmt, ...)
     __attribute__((format(printf, 2, 3)));
+/* Adds the line that a cbench_fact or cbench_unit stands for to `lines`, which may be NULL.
+ * Fails the outcome if the text is malformed. */
+void outcome_declare(struct outcome *outcome, int kind, const char *text, struct intern *lines);
 void outcome_set_metric(struct outcome *outcome, double value, const char *unit);
 /* Appends "--- LABEL: name" and the log. */
 void outcome_print(const struct outcome *outcome, const char *label, const char *name,

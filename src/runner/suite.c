@@ -19,6 +19,8 @@ struct suite {
     struct bf_writer writer;
     struct bf_config config[HOST_CONFIG_COUNT];
     size_t suffix_width;
+    struct intern declared;
+    size_t declared_printed;
     bool reached_any;
 
     /* For the time left. */
@@ -63,6 +65,12 @@ static void report(void *context, const char *label, const char *name, const str
     cli_emit(&lines);
 }
 
+static void add_declarations(struct suite *suite, struct buf *lines)
+{
+    for (; suite->declared_printed < suite->declared.keys.len; suite->declared_printed++)
+        buf_printf(lines, "%s\n", suite->declared.keys.at[suite->declared_printed].data);
+}
+
 static void print_result(struct suite *suite, const struct visit *visit)
 {
     struct buf lines = {0};
@@ -74,6 +82,7 @@ static void print_result(struct suite *suite, const struct visit *visit)
                                .value_count = values.len,
                                .config = suite->config,
                                .config_count = HOST_CONFIG_COUNT};
+    add_declarations(suite, &lines);
     bf_write_result(&suite->writer, &lines, &result);
     if (visit->outcome.log.len)
         outcome_print(&visit->outcome, "BENCH", name, &lines);
@@ -162,6 +171,9 @@ static bool run_library(struct suite *suite, const struct library *library, benc
         print_header(suite, library, chosen);
     for (size_t i = 0; i < chosen.len && !cli_interrupted(); i++) {
         ok &= walk_benchmark(&walker, library, &chosen.at[i]);
+        struct buf lines = {0};
+        add_declarations(suite, &lines);
+        cli_emit(&lines);
         suite->tops_done++;
         suite->epochs_in_done_tops = suite->epochs;
         if (!ok && suite->selection->failfast)
@@ -197,6 +209,7 @@ bool suite_run(struct selection *selection, const struct suite_options *options,
                           .options = options,
                           .suffix_width = widest_suffix(&selection->cpus),
                           .began = clock_now()};
+    selection->worker.declared = &suite.declared;
     benchmarks *chosen = xcalloc(library_count, sizeof *chosen);
     for (size_t i = 0; i < library_count; i++) {
         chosen[i] = selection_choose(selection, &libraries[i]);
@@ -213,6 +226,8 @@ bool suite_run(struct selection *selection, const struct suite_options *options,
     if (!suite.reached_any && library_count && !cli_interrupted())
         warn_of_no_match(selection);
     free(chosen);
+    selection->worker.declared = NULL;
+    intern_free(&suite.declared);
     bf_writer_free(&suite.writer);
     return ok;
 }

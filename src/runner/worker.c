@@ -7,6 +7,7 @@
 #include "util/clock.h"
 #include "util/io.h"
 
+#include <cbench.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -193,6 +194,7 @@ int worker_start(struct worker *worker, const struct library *library,
 {
     worker->process.pid = 0;
     worker->timeout_ns = options->timeout_ns;
+    worker->declared = options->declared;
     if (library_changed(library))
         return error_set(err, "%s was rebuilt or removed during the run; run it again",
                          library->shown);
@@ -243,7 +245,9 @@ enum worker_event worker_wait(struct worker *worker, struct outcome *outcome)
             outcome->epoch = in->head.body.epoch;
             return in->head.type == MSG_DONE ? WORKER_DONE : WORKER_TURN;
         }
-        if (in->head.type == MSG_LOG)
+        if (in->head.type == MSG_LOG && in->head.body.kind >= CBENCH_FACT_)
+            outcome_declare(outcome, in->head.body.kind, in->text, worker->declared);
+        else if (in->head.type == MSG_LOG)
             outcome_log(outcome, in->head.body.kind, in->text);
         else if (in->head.type == MSG_METRIC)
             outcome_set_metric(outcome, in->head.body.value, in->text);

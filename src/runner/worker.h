@@ -11,12 +11,14 @@ struct worker_options {
     int64_t heap_rate, cpu_hertz; /* 0 for no profile */
     uint32_t metrics, heap_offset;
     bool benchmem, is_short;
+    struct intern *declared; /* receives lines from cbench_fact and cbench_unit; may be NULL */
 };
 
 struct worker {
     struct process process;
     int channel;
     int64_t timeout_ns;
+    struct intern *declared;
     struct message message; /* the latest */
 };
 

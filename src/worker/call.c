@@ -39,7 +39,7 @@ static struct call *call_of(const cbench_t *b)
 
 static void report(struct call *call, int kind, const char *text)
 {
-    if (kind != CBENCH_LOG_)
+    if (kind == CBENCH_ERROR_ || kind == CBENCH_SKIP_ || kind == CBENCH_FATAL_)
         call->stopped = true;
     if (kind == CBENCH_SKIP_ || kind == CBENCH_FATAL_)
         call->left = true;

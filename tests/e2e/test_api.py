@@ -190,3 +190,23 @@ def test_the_examples_in_the_docs(language, names):
     library = compile_library(source, cxx=language == "cpp", flags=["-Wall", "-Werror"])
     done = cbench(library, "-benchtime=10x")
     assert ([r.name for r in parse_results(done.stdout)], done.stderr) == (names, "")
+
+
+def test_facts_and_units_are_printed_once_and_checked():
+    library = compile_library(r"""
+        #include <cbench.h>
+        CBENCH(Good, b) {
+            cbench_fact(b, "zlib: %d.%d", 1, 3);
+            cbench_unit(b, "hits/op", "better=higher assume=exact");
+            while (cbench_loop(b)) cbench_clobber();
+        }
+        CBENCH(Forged, b) { cbench_fact(b, "a: b\nBenchmarkX 1 1 ns/op"); while (cbench_loop(b)); }
+        CBENCH(Wordy, b) { cbench_unit(b, "two words", "better=lower"); while (cbench_loop(b)); }""")
+    done = cbench(library, "-benchtime", "9x", "-count", "3", status=1)
+    lines = done.stdout.splitlines()
+    assert lines.count("# zlib: 1.3") == 1
+    assert [line for line in lines if line.startswith("Unit")] == [
+        "Unit hits/op better=higher assume=exact"]
+    assert [result.name for result in parse_results(done.stdout)] == ["BenchmarkGood"] * 3
+    assert "--- FAIL: BenchmarkForged\n    cbench_fact:" in done.stdout
+    assert "--- FAIL: BenchmarkWordy\n    cbench_unit:" in done.stdout
