@@ -82,8 +82,8 @@ if(NOT sources)
 endif()
 
 file(CONFIGURE OUTPUT codecs.c CONTENT
-    "#include \"codec.h\"\n${declarations}const struct codec *const codecs[] = {${entries}NULL};\n")
-file(CONFIGURE OUTPUT versions.inc CONTENT "${versions}")
+    "#include \"codec.h\"\n${declarations}const struct codec *const codecs[] = {${entries}NULL};\n\
+const char *const codec_versions[] = {${versions}NULL};\n")
 
 cbench_add_benchmark(serializers_bench serializers_bench.c fixtures.c fidelity.c
     ${sources} ${schemas} ${generated}/codecs.c)

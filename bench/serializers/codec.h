@@ -40,6 +40,8 @@ struct codec {
 
 /* Those that were built, then a null. CMake writes the list. */
 extern const struct codec *const codecs[];
+/* Likewise, each as "name: version". */
+extern const char *const codec_versions[];
 
 static inline bool buffer_append(struct buffer *buffer, const void *data, size_t size)
 {

@@ -143,11 +143,8 @@ static void run_codecs(cbench_t *b, const struct batch *batch, bool decoding, bo
 
 static void describe(cbench_t *b)
 {
-    static const char *const versions[] = {
-#include "versions.inc"
-    };
-    for (size_t i = 0; i < sizeof versions / sizeof *versions; i++)
-        cbench_fact(b, "%s", versions[i]);
+    for (size_t i = 0; codec_versions[i]; i++)
+        cbench_fact(b, "%s", codec_versions[i]);
     cbench_unit(b, "ops/s", "better=higher");
     cbench_unit(b, "encoded-B", "better=lower assume=exact");
     cbench_unit(b, "fidelity", "better=higher assume=exact");

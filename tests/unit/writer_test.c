@@ -67,12 +67,12 @@ TEST(columns)
     struct bf_writer writer = {.name_width = 12};
     struct bf_value values[] = {
         {12.345, "ns/op"}, {0.004, "MB/s"}, {2e-9, "tiny"}, {0.5, "B/op"}, {1234.5, "allocs/op"}};
-    expect(&writer, &(struct bf_result){"\u00e9", 10, values, 5, NULL, 0},
+    expect(&writer, &(struct bf_result){"\u00e9", 10, values, 5, NULL, 0, 0},
            "Benchmark\u00e9  \t      10\t        12.35 ns/op\t0.00400 MB/s\t     0.00000000200 tiny"
            "\t     0.5 B/op\t    1235 allocs/op\n");
-    expect(&writer, &(struct bf_result){"Wider", 1, values + 3, 1, NULL, 0},
+    expect(&writer, &(struct bf_result){"Wider", 1, values + 3, 1, NULL, 0, 0},
            "BenchmarkWider\t       1\t     0.5 B/op\n");
-    expect(&writer, &(struct bf_result){"A", 1, values + 3, 1, NULL, 0},
+    expect(&writer, &(struct bf_result){"A", 1, values + 3, 1, NULL, 0, 0},
            "BenchmarkA    \t       1\t     0.5 B/op\n");
     bf_writer_free(&writer);
 }
@@ -86,7 +86,7 @@ TEST(any_value_reads_back_and_is_never_zero)
         struct buf out = {0};
         struct bf_value v = {random_magnitude(&rng, -40, 40) * (i % 2 ? -1 : 1), units[i % 3]};
         char *end;
-        bf_write_result(&writer, &out, &(struct bf_result){"A", 1, &v, 1, NULL, 0});
+        bf_write_result(&writer, &out, &(struct bf_result){"A", 1, &v, 1, NULL, 0, 0});
         double read = strtod(strrchr(out.data, '\t'), &end);
         /* Go's formats stop at two decimals for MB/s, and at seven otherwise. */
         double allowed = fmax(fabs(v.value) * 0.0051, i % 3 == 1 ? 0.00501 : 5.01e-8);
