@@ -201,7 +201,8 @@ def test_facts_and_units_are_printed_once_and_checked():
             while (cbench_loop(b)) cbench_clobber();
         }
         CBENCH(Forged, b) { cbench_fact(b, "a: b\nBenchmarkX 1 1 ns/op"); while (cbench_loop(b)); }
-        CBENCH(Wordy, b) { cbench_unit(b, "two words", "better=lower"); while (cbench_loop(b)); }""")
+        CBENCH(Wordy, b) { cbench_unit(b, "two words", "better=lower"); while (cbench_loop(b)); }
+    """)
     done = cbench(library, "-benchtime", "9x", "-count", "3", status=1)
     lines = done.stdout.splitlines()
     assert lines.count("# zlib: 1.3") == 1

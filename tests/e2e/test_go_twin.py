@@ -1,6 +1,7 @@
 """cbench and `go test -bench` print the same bytes for the same suite and flags."""
 
 import random
+import re
 import shutil
 
 import pytest
@@ -27,7 +28,9 @@ def compare(tmp_path_factory):
 
     def both(*flags):
         flags = ["-test." + flag for flag in ("benchmem", "benchtime=3x", "run=^$", *flags)]
-        ours = cbench(library, "-pkg=twin", *flags).stdout
+        # Go has no counterpart to these three comments.
+        ours = re.sub(r"(?m)^# (kernel|compiler|libraries): .*\n", "",
+                      cbench(library, "-pkg=twin", *flags).stdout)
         theirs = run(folder / "twin.test", *flags, env={"GOMAXPROCS": None}).stdout
         # Go leaves out the header when nothing is measured.
         if parse_results(ours):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import (BUILD, ROOT, cbench, compile_library, missing, need_built, parse_results,
+from harness import (ROOT, cbench, compile_library, missing, need_built, parse_results,
                      run)
 
 STUDY = ROOT / "bench" / "serializers"
@@ -34,7 +34,7 @@ def by_name(text):
 
 def need_codecs(*libs):
     library = need_built("libserializers_bench.so")
-    versions = (BUILD / "bench" / "serializers" / "versions.txt").read_text()
+    versions = cbench(library, "-bench", "Message/none", "-benchtime", "1x").stdout
     for lib in libs:
         if not re.search(rf"^# {lib}: \d", versions, re.M):
             missing(lib)
