@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-EXPORT void *malloc(size_t size)
+/* Each of the two hottest hooks fits one cache line. */
+EXPORT __attribute__((aligned(64))) void *malloc(size_t size)
 {
     return count_alloc(real.malloc(size), size);
 }
@@ -23,7 +24,7 @@ static __attribute__((noinline)) void free_watched(void *block)
     real.free(block);
 }
 
-EXPORT void free(void *block)
+EXPORT __attribute__((aligned(64))) void free(void *block)
 {
     struct thread *self = thread_self;
     if (unlikely(!block))

@@ -13,7 +13,7 @@ struct live_block {
 };
 
 enum { LIVE_FILTER_SIZE = 1 << 16 };
-extern _Atomic uint8_t live_filter[LIVE_FILTER_SIZE];
+extern _Atomic uint8_t live_filter[LIVE_FILTER_SIZE] HIDDEN;
 
 INLINE _Atomic uint8_t *live_filter_entry(const void *address)
 {

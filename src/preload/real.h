@@ -18,7 +18,7 @@ extern struct real {
     void *(*pvalloc)(size_t);
     char *(*strdup)(const char *);
     char *(*strndup)(const char *, size_t);
-} real;
+} real HIDDEN;
 
 /* Whether the block came from that pool, and so is none of the program's. */
 bool real_is_pooled(const void *block);

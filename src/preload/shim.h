@@ -8,6 +8,8 @@
 #include <stdint.h>
 
 #define EXPORT __attribute__((visibility("default")))
+/* On a declaration, it saves the fast path a trip through the GOT. */
+#define HIDDEN __attribute__((visibility("hidden")))
 #define COLD __attribute__((cold, noinline))
 #define INLINE static inline __attribute__((always_inline))
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
