@@ -7,6 +7,12 @@ pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
 # The shim needs only their headers: it loads the libraries when a profile is asked for.
 pkg_check_modules(PROFILERS REQUIRED libunwind libprofiler)
 
+include(CheckFunctionExists)
+check_function_exists(_dl_find_object CBENCH_HAVE_DL_FIND_OBJECT)
+if(NOT CBENCH_HAVE_DL_FIND_OBJECT)
+    message(FATAL_ERROR "cbench needs glibc 2.35 or later, as in Debian 12 and Ubuntu 22.04")
+endif()
+
 add_library(cbench_internal INTERFACE)
 target_include_directories(cbench_internal INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(cbench_internal INTERFACE cbench_options cbench::header)
