@@ -73,9 +73,12 @@ static void play_bout(struct tournament *t, const struct bout *bout)
     bool threaded = false, sound = true;
     for (size_t i = 0; i < sides; i++)
         threaded |= bout->contenders.at[i].threaded;
+    /* The last to set up starts with warm caches, so the sides take that place in rotation. */
+    size_t first = rng_below(&t->rng, sides);
     for (int64_t epoch = 0; epoch < t->board->count && sound;) {
         scoreboard_progress(t->board, bout->name, epoch);
-        enum duel_status status = duel_run(bout, t->selection, threaded, &t->rng, outcomes);
+        enum duel_status status =
+            duel_run(bout, t->selection, threaded, first++, &t->rng, outcomes);
         if (status == DUEL_THREADED) {
             threaded = true;
             epoch = 0;

@@ -147,6 +147,7 @@ static int plan(const char *path, const char *shown, const struct inspection *li
                 const struct linkage *linkage, struct binding *out, struct error *err)
 {
     plan_preloads(path, library, linkage, out);
+    out->span = library->span;
     out->versions = list_versions(linkage);
     if (linkage->complete && check_runtimes(library, linkage, err) != 0)
         return -1;

@@ -12,6 +12,7 @@
 #include <stdbool.h>
 
 struct binding {
+    size_t span;     /* of the library in memory */
     strings preload; /* fit for LD_PRELOAD, in order */
     bool countable;  /* the shim would see all of its allocations */
     /* The library itself heads that list, and goes before the user's preloads. */

@@ -47,7 +47,7 @@ static bool expect(struct side *side, enum worker_event event, enum worker_event
 }
 
 /* Takes a fresh worker through its setup, to where it asks for its first turn. */
-static bool bring_to_loop(struct side *side, const struct worker_options *options)
+static bool bring_to_loop(struct side *side, const struct worker_options *options, int cpu)
 {
     const struct contender *contender = side->contender;
     const strings *trail = &contender->trail;
@@ -60,7 +60,8 @@ static bool bring_to_loop(struct side *side, const struct worker_options *option
         outcome_fail(side->outcome, "%s", err.text);
     for (size_t i = 0; ok && i < trail->len; i++) {
         const char *wanted = i + 1 < trail->len ? trail->at[i + 1] : NULL;
-        struct plan plan = {.iterations = !!wanted, .procs = contender->procs, .paced = !wanted};
+        struct plan plan = {
+            .iterations = !!wanted, .procs = contender->procs, .paced = !wanted, .cpu = cpu};
         worker_call(&side->worker, trail->at[i], &plan);
         ok = expect(side, wait_for(side, &names, trail->at[i], wanted),
                     wanted ? WORKER_SUB : WORKER_TURN);
@@ -153,29 +154,31 @@ static bool wind_down(struct duel *duel, struct side *side)
     return ok;
 }
 
-static enum duel_status play(struct duel *duel, const struct worker_options *options)
+static enum duel_status play(struct duel *duel, const struct worker_options *options, size_t first)
 {
     size_t ready = 0;
     bool ok = true, threads = false;
-    size_t *started = xcalloc(duel->count, sizeof *started);
-    rng_permutation(duel->rng, started, duel->count);
-    for (; ready < duel->count && (ok = bring_to_loop(&duel->sides[started[ready]], options));
-         ready++)
-        freeze(duel, &duel->sides[started[ready]], SIGSTOP);
+    for (; ready < duel->count; ready++) {
+        struct side *side = &duel->sides[(first + ready) % duel->count];
+        if (!(ok = bring_to_loop(side, options, duel->cpu)))
+            break;
+        freeze(duel, side, SIGSTOP);
+    }
     ok = ok && take_turns(duel);
-    /* The sides that are sound still get to clean up after themselves. */
-    for (size_t i = 0; i < ready; i++) {
-        struct side *side = &duel->sides[started[i]];
+    /* The sides that are sound still get to clean up after themselves. The pages freed last are the
+     * first to be given out again, so in any other order a side could keep its own good or bad ones
+     * from epoch to epoch. */
+    while (ready--) {
+        struct side *side = &duel->sides[(first + ready) % duel->count];
         if (worker_alive(&side->worker) && side->worker.message.head.type == MSG_TURN)
             ok &= wind_down(duel, side);
         threads |= side->outcome->epoch.threaded;
     }
-    free(started);
     return !ok ? DUEL_STOPPED : threads && duel->cpu >= 0 ? DUEL_THREADED : DUEL_DONE;
 }
 
 enum duel_status duel_run(const struct bout *bout, const struct selection *selection, bool threaded,
-                          uint64_t *rng, struct outcome *outcomes)
+                          size_t first, uint64_t *rng, struct outcome *outcomes)
 {
     size_t count = bout->contenders.len;
     struct duel duel = {.benchtime = &selection->benchtime,
@@ -185,12 +188,15 @@ enum duel_status duel_run(const struct bout *bout, const struct selection *selec
                         .rng = rng,
                         .cpu = threaded ? -1 : sched_getcpu()};
     struct worker_options options = selection->worker;
-    options.heap_offset = 1 + (uint32_t)rng_below(rng, 4096);
+    options.layout_seed = rng_next(rng) | 1;
     for (size_t i = 0; i < count; i++) {
         duel.sides[i].contender = &bout->contenders.at[i];
         duel.sides[i].outcome = &outcomes[i];
     }
-    enum duel_status status = play(&duel, &options);
+    /* A CPU that idles between turns may lose its caches, or under a hypervisor its core. */
+    process_confine(duel.cpu);
+    enum duel_status status = play(&duel, &options, first);
+    process_confine(-1);
     for (size_t i = 0; i < count; i++)
         worker_kill(&duel.sides[i].worker);
     free(duel.sides);

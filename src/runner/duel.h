@@ -11,8 +11,9 @@ enum duel_status {
     DUEL_THREADED, /* threads turned up on one CPU: the epoch is void, and wants `threaded` */
 };
 
-/* Fills in a zeroed outcome for each contender. No process outlives the call. */
+/* Fills in a zeroed outcome for each contender. The setups run in turn, from side `first`, modulo
+ * their number. No process outlives the call. */
 enum duel_status duel_run(const struct bout *bout, const struct selection *selection, bool threaded,
-                          uint64_t *rng, struct outcome *outcomes);
+                          size_t first, uint64_t *rng, struct outcome *outcomes);
 
 #endif

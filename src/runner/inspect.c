@@ -144,6 +144,8 @@ static int read_segments(Elf *elf, struct inspection *out, struct error *err)
     for (int i = 0; image && gelf_getphdr(elf, i, &segment); i++) {
         if (segment.p_offset > size || segment.p_filesz > size - segment.p_offset)
             return error_set(err, "the file is cut short; build or copy it again");
+        if (segment.p_type == PT_LOAD && segment.p_vaddr + segment.p_memsz > out->span)
+            out->span = segment.p_vaddr + segment.p_memsz;
         if (segment.p_type == PT_INTERP && !out->interpreter)
             out->interpreter = xstrndup(image + segment.p_offset, segment.p_filesz);
     }

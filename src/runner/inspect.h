@@ -8,6 +8,7 @@
 #include <stdbool.h>
 
 struct inspection {
+    size_t span;           /* of a library in memory */
     struct intern exports; /* functions and variables, of every version */
     struct intern strong;  /* the exports that are not weak, as inline functions are */
     struct intern imports;

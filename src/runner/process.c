@@ -7,15 +7,20 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
 /* How often a wait wakes up to redraw the progress line. */
 #define TICK_NS (500 * NS_PER_MS)
+#define PERSONALITY_QUERY 0xffffffffUL
 
 static sigset_t usual_mask;
+static cpu_set_t usual_cpus;
+static bool confined;
 
 static void wake(int number)
 {
@@ -51,6 +56,8 @@ static void become(const struct process_spec *spec, pid_t parent)
     if (getppid() != parent)
         _exit(1);
     sigprocmask(SIG_SETMASK, &usual_mask, NULL);
+    if (spec->fixed_addresses)
+        personality((unsigned long)personality(PERSONALITY_QUERY) | ADDR_NO_RANDOMIZE);
     for (size_t i = 0; i < spec->env.len; i++) {
         if (strchr(spec->env.at[i], '='))
             putenv(spec->env.at[i]);
@@ -63,6 +70,18 @@ static void become(const struct process_spec *spec, pid_t parent)
         (spec->channel_fd >= 0 && move_fd(spec->channel_fd, 3) < 0))
         return;
     execvp(spec->argv[0], spec->argv);
+}
+
+void process_confine(int cpu)
+{
+    if (confined)
+        sched_setaffinity(0, sizeof usual_cpus, &usual_cpus);
+    confined = false;
+    if (cpu < 0 || cpu >= CPU_SETSIZE || sched_getaffinity(0, sizeof usual_cpus, &usual_cpus) != 0)
+        return;
+    cpu_set_t one = {0};
+    CPU_SET(cpu, &one);
+    confined = sched_setaffinity(0, sizeof one, &one) == 0;
 }
 
 int process_start(struct process *process, const struct process_spec *spec, struct error *err)
@@ -84,6 +103,8 @@ int process_start(struct process *process, const struct process_spec *spec, stru
     io_read(failure[0], &cause, sizeof cause);
     close(failure[0]);
     *process = (struct process){.pid = pid > 0 ? pid : 0};
+    if (!cause && confined)
+        sched_setaffinity(pid, sizeof usual_cpus, &usual_cpus);
     if (!cause)
         return 0;
     process_reap(process);

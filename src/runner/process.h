@@ -5,15 +5,17 @@
 #include "util/error.h"
 #include "util/mem.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/resource.h>
 #include <sys/types.h>
 
 struct process_spec {
-    char *const *argv; /* argv[0] is looked up in PATH */
-    strings env;       /* NAME=value to set, or NAME to remove */
-    int output_fd;     /* becomes stdout; stdin is /dev/null */
-    int channel_fd;    /* becomes descriptor 3, unless it is -1 */
+    char *const *argv;    /* argv[0] is looked up in PATH */
+    strings env;          /* NAME=value to set, or NAME to remove */
+    int output_fd;        /* becomes stdout; stdin is /dev/null */
+    int channel_fd;       /* becomes descriptor 3, unless it is -1 */
+    bool fixed_addresses; /* no address space randomization, where the system allows that */
 };
 
 struct process {
@@ -24,6 +26,10 @@ struct process {
 };
 
 int process_start(struct process *process, const struct process_spec *spec, struct error *err);
+
+/* Keeps cbench itself on one CPU, or with -1 frees it again. A child starts on that CPU, and is
+ * free by the time that process_start returns. */
+void process_confine(int cpu);
 
 enum process_event { PROCESS_READABLE, PROCESS_EXITED, PROCESS_TIMED_OUT, PROCESS_INTERRUPTED };
 

@@ -115,9 +115,12 @@ static int spawn(struct worker *worker, const struct binding *binding, const str
         return -1;
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return error_set(err, "cannot start a worker: %s", strerror(errno));
+    /* What is preloaded is in place before the worker can shift it, so the kernel must. */
+    bool fixed_addresses = load->layout_seed && !binding->preload.len;
     struct process_spec spec = {.argv = (char *[]){(char *)program, NULL},
                                 .output_fd = STDERR_FILENO,
-                                .channel_fd = ends[1]};
+                                .channel_fd = ends[1],
+                                .fixed_addresses = fixed_addresses};
     if (load->cpu_hertz)
         profiles_shield(&spec.env);
     int status = set_environment(binding, load->preloaded, &spec.env, err);
@@ -173,7 +176,8 @@ static int send_load(struct worker *worker, const struct library *library,
                         .heap_rate = countable ? options->heap_rate : 0,
                         .cpu_hertz = options->cpu_hertz,
                         .metrics = options->metrics,
-                        .heap_offset = options->heap_offset,
+                        .library_span = library->binding.span,
+                        .layout_seed = options->layout_seed,
                         .preloaded = countable && (options->benchmem || options->heap_rate),
                         .counting = countable && options->benchmem,
                         .is_short = options->is_short};

@@ -9,7 +9,8 @@
 struct worker_options {
     int64_t timeout_ns;           /* for one call, less its sub-benchmarks; 0 for none */
     int64_t heap_rate, cpu_hertz; /* 0 for no profile */
-    uint32_t metrics, heap_offset;
+    uint64_t layout_seed;         /* workers with the same one get the same addresses; or 0 */
+    uint32_t metrics;
     bool benchmem, is_short;
     struct intern *declared; /* receives lines from cbench_fact and cbench_unit; may be NULL */
 };

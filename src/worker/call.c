@@ -5,6 +5,7 @@
 #include "worker/link.h"
 #include "worker/loop.h"
 #include "worker/meter.h"
+#include "worker/placement.h"
 #include "worker/team.h"
 
 #include <errno.h>
@@ -279,6 +280,9 @@ static void call_once(cbench_fn fn, void *arg, const struct message *command)
     if (!call.name)
         abort();
     innermost = &call;
+    /* Setup decides which caches hold the data, and which CPU's free pages it gets. */
+    if (call.plan.paced)
+        placement_visit(call.plan.cpu);
     call_invoke(&handle, fn, arg);
     loop_finish(&handle);
     run_cleanups(&handle);

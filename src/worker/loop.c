@@ -4,10 +4,9 @@
 #include "worker/batch.h"
 #include "worker/link.h"
 #include "worker/meter.h"
+#include "worker/placement.h"
 #include "worker/preemption.h"
 #include "worker/team.h"
-
-#include <sched.h>
 
 void loop_check_fresh(struct call *call)
 {
@@ -33,22 +32,6 @@ static int64_t end(struct call *call)
     return 0;
 }
 
-/* Only from the loop on, so that setup sees the machine as it is, and starts its threads free. */
-static void run_on(int cpu)
-{
-    static cpu_set_t allowed;
-    static int current = -1;
-    if (cpu == current || cpu >= CPU_SETSIZE)
-        return;
-    cpu_set_t one = {0};
-    if (current < 0)
-        sched_getaffinity(0, sizeof allowed, &allowed);
-    if (cpu >= 0)
-        CPU_SET(cpu, &one);
-    sched_setaffinity(0, sizeof one, cpu < 0 ? &allowed : &one);
-    current = cpu;
-}
-
 /* The meter stands still from the end of one slice to the start of the next. */
 static int64_t await_turn(struct call *call)
 {
@@ -64,7 +47,8 @@ static int64_t await_turn(struct call *call)
     meter_read(epoch);
     link_send_text(MSG_TURN, &(union body){.epoch = *epoch}, "");
     struct slice_order slice = link_receive()->head.body.slice;
-    run_on(slice.cpu);
+    /* Only from the loop on, so that setup sees the machine as it is, and starts threads free. */
+    placement_pin(slice.cpu);
     if (!slice.iterations)
         return end(call);
     epoch->iterations += slice.iterations;

@@ -3,6 +3,7 @@
 #include "worker/call.h"
 #include "worker/link.h"
 #include "worker/meter.h"
+#include "worker/placement.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -72,14 +73,12 @@ static void start_profilers(const struct load *load, const char *shim_path)
         load_failed("-cpuprofile: %s", problem);
 }
 
-/* The loader's own allocations depend on the library's path. Left alone, they would give two
- * builds' data different alignments, in every epoch alike. */
-static void align_heap(uintptr_t offset)
+static __attribute__((noinline)) void serve(const struct cbench_entry_ *entry, size_t stack_gap)
 {
-    enum { PAGE = 4096, TOO_BIG_FOR_GAPS = 4 * PAGE };
-    static void *volatile padding[2];
-    padding[0] = malloc(TOO_BIG_FOR_GAPS);
-    padding[1] = malloc(TOO_BIG_FOR_GAPS + (offset - (uintptr_t)padding[0]) % PAGE);
+    char gap[stack_gap];
+    cbench_keep(&gap[0]);
+    call_serve(entry->fn, NULL);
+    cbench_keep(&gap[0]);
 }
 
 int main(void)
@@ -94,6 +93,8 @@ int main(void)
         fputs("cbench-worker is from another version than cbench; reinstall both\n", stderr);
         return 1;
     }
+    if (load.layout_seed)
+        placement_shift_mappings(load.layout_seed, load.library_span);
     if (load.preloaded && !(shim = dlsym(RTLD_DEFAULT, CONTROL_SYMBOL)))
         load_failed("libbenchalloc.so was not preloaded; reinstall cbench, or use -benchmem=false");
     restore_environment();
@@ -102,8 +103,8 @@ int main(void)
     const struct cbench_entry_ *entries = load_entries(command->text);
     start_profilers(&load, command->text + strlen(command->text) + 1);
     call_configure(&load, entries);
-    if (load.heap_offset)
-        align_heap(load.heap_offset);
+    if (load.layout_seed)
+        placement_align_heap(load.layout_seed);
     for (const struct cbench_entry_ *entry = entries; entry; entry = entry->next)
         announce(entry);
     link_send_text(MSG_LOADED, NULL, "");
@@ -112,7 +113,7 @@ int main(void)
     uint32_t index = 0;
     for (const struct cbench_entry_ *entry = entries; entry; entry = entry->next) {
         if (command->head.type == CMD_ENTER && index++ == command->head.body.index) {
-            call_serve(entry->fn, NULL);
+            serve(entry, placement_stack_gap(load.layout_seed));
             break;
         }
     }

@@ -58,8 +58,9 @@ enum metric {
 struct load {
     uint64_t stamp;
     int64_t heap_rate, cpu_hertz; /* 0 for no profile */
+    uint64_t layout_seed;         /* see placement.h; 0 leaves addresses to the kernel */
+    uint64_t library_span;        /* in memory */
     uint32_t metrics;             /* METRIC_BITs */
-    uint32_t heap_offset;         /* where in a page the free heap is to begin; 0 leaves it alone */
     bool preloaded;               /* the shim is */
     bool counting;
     bool is_short;
@@ -77,6 +78,7 @@ struct plan {
     int32_t procs;
     enum profiling { PROFILE_NOT, PROFILE_AFRESH, PROFILE_MORE } profiling;
     bool paced;
+    int32_t cpu; /* in a paced call, where the loop is going to run; or -1 */
 };
 
 struct slice_order {

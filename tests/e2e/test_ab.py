@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from harness import (CBENCH, ROOT, benchstat, cbench, compile_library, compile_program, finish,
-                     need, parse_results, run, start)
+                     need, need_library, parse_results, run, start)
 
 PAIR = ("old.so", "new.so")
 ONCE = ("-count=1", "-benchtime=1x")
@@ -130,6 +130,36 @@ def test_the_sides_share_a_cpu_and_either_may_lead():
     assert len(pairs) == 30 and {call["iterations"] for call in calls} == {3}
     assert all(one["cpu"] == other["cpu"] for one, other in pairs)
     assert {min(pair, key=lambda call: call["first"])["side"] for pair in pairs} == {0, 1}
+
+
+def epochs_of(name, count, **options):
+    calls = journal(ab(name, f"-count={count}", "-benchtime=1x", **options).stderr)[2:]
+    return [sorted(pair, key=lambda call: call["began"]) for pair in zip(calls[::2], calls[1::2])]
+
+
+def test_addresses_differ_between_epochs_and_not_between_sides():
+    if run(need("setarch"), "-R", "true", status=None).returncode:
+        pytest.skip("this system does not let a process turn random addresses off")
+    epochs = epochs_of("Addresses", 8)
+    for where in "code", "stack", "small", "large":
+        assert all(one[where] == other[where] for one, other in epochs)
+        assert len({one[where] for one, _ in epochs}) >= 6
+
+
+def test_a_preloaded_library_moves_between_epochs_too():
+    epochs = epochs_of("Addresses", 8, env={"LD_PRELOAD": need_library("libjemalloc.so")})
+    assert len({call["malloc"] for pair in epochs for call in pair}) >= 6
+
+
+def test_setup_sees_every_cpu_and_passes_on_no_personality():
+    calls = [call for pair in epochs_of("Addresses", 2) for call in pair]
+    own = int(Path("/proc/self/personality").read_text(), 16) & ~0x40000  # ADDR_NO_RANDOMIZE
+    assert {(call["cpus"], call["persona"]) for call in calls} == {(CPUS, own)}
+
+
+def test_the_sides_set_up_first_in_rotation():
+    leaders = [one["side"] for one, _ in epochs_of("Addresses", 6)]
+    assert leaders in ([0, 1] * 3, [1, 0] * 3)
 
 
 @several_cpus
