@@ -16,6 +16,12 @@ INLINE void *count_alloc(void *block, size_t size)
     return block;
 }
 
+/* Whether freeing the block must take the slow path. */
+INLINE bool count_watches(const struct thread *self, const void *block)
+{
+    return unlikely(self->watching) && unlikely(self->watching + live_filtered(block) >= WATCH_ALL);
+}
+
 /* Some real functions call a hook in their turn (libstdc++'s new calls malloc) and some do not
  * (jemalloc's). A mark taken before the real call tells which happened, and needs no undoing if an
  * exception passes through. */
@@ -27,7 +33,7 @@ struct mark {
 INLINE struct mark count_mark(void)
 {
     struct thread *self = thread_self;
-    if (unlikely(self->watching))
+    if (unlikely(self->watching == WATCH_ALL))
         self = thread_get();
     return (struct mark){self, self->allocs, self->bytes, self->frees};
 }

@@ -52,7 +52,7 @@ static void add_record(uintptr_t count, const uintptr_t *pcs, size_t depth)
     for (size_t i = first; i < depth && kept < STACK_MOST_FRAMES; i++)
         if (pcs[i] && !shim_contains(pcs[i]))
             frames[kept++] = modules_frame(pcs[i] - 1);
-    struct site *site = sites_find_or_add(&sites, frames, kept);
+    struct site *site = sites_find_or_add(&sites, frames, kept, sites_hash(frames, kept));
     if (site)
         site_add(site, 0, count);
 }

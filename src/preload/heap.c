@@ -7,15 +7,16 @@
 
 #include <stdlib.h>
 
-enum { ALLOC_OBJECTS, ALLOC_BYTES, FREED_OBJECTS, FREED_BYTES };
+/* Frees by other threads are counted apart, so that the owner's need no atomic instruction. */
+enum { ALLOC_OBJECTS, ALLOC_BYTES, FREED_OBJECTS, FREED_BYTES, TAKEN_OBJECTS, TAKEN_BYTES };
 
 /* Weights are fixed-point, so that a free takes away exactly what its allocation added. */
-#define ONE_OBJECT 65536.0
-#define ONE_BYTE 64.0
+enum { ONE_OBJECT = 65536, ONE_BYTE = 64 };
 
 struct sampler {
     struct sites sites;
-    uint64_t frames[STACK_MOST_FRAMES]; /* here, since the thread's stack may be small */
+    struct walker *walker;
+    struct site *latest; /* of the walker's previous stack */
 };
 
 int64_t heap_rate;
@@ -44,15 +45,24 @@ void heap_draw(struct thread *thread)
     thread->sample_at = thread->bytes + (gap > 0 ? (uint64_t)gap : 0) + 1;
 }
 
+static COLD struct sampler *add_sampler(struct thread *thread)
+{
+    struct sampler *sampler = arena_alloc(sizeof *sampler);
+    if (!sampler || !(sampler->walker = stack_new_walker()))
+        return NULL;
+    return thread->sampler = sampler;
+}
+
 struct site *heap_site(struct thread *thread)
 {
     struct sampler *sampler = load_relaxed(&thread->sampler);
-    if (!sampler) {
-        if (!(sampler = arena_alloc(sizeof *sampler)))
-            return NULL;
-        thread->sampler = sampler;
-    }
-    return sites_find_or_add(&sampler->sites, sampler->frames, stack_capture(sampler->frames));
+    if (unlikely(!sampler) && !(sampler = add_sampler(thread)))
+        return NULL;
+    const struct stack *stack = stack_capture(sampler->walker);
+    if (!stack->unchanged || !sampler->latest)
+        sampler->latest =
+            sites_find_or_add(&sampler->sites, stack->frames, stack->depth, stack->hash);
+    return sampler->latest;
 }
 
 struct weight {
@@ -61,7 +71,9 @@ struct weight {
 
 INLINE struct weight weigh(size_t size, int sign)
 {
-    double objects = heap_rate == 1 ? 1 : 1 / maths_hit_chance((double)size / (double)heap_rate);
+    if (heap_rate == 1)
+        return (struct weight){(uint64_t)sign * ONE_OBJECT, (uint64_t)sign * size * ONE_BYTE};
+    double objects = 1 / maths_hit_chance((double)size / (double)heap_rate);
     return (struct weight){(uint64_t)(sign * (int64_t)(objects * ONE_OBJECT + 0.5)),
                            (uint64_t)(sign * (int64_t)(objects * (double)size * ONE_BYTE + 0.5))};
 }
@@ -110,11 +122,17 @@ void heap_finish_sample(void)
         store_totals(unfinished);
 }
 
-void heap_count_free(struct site *site, size_t size, int sign)
+void heap_count_free(const struct thread *thread, struct site *site, size_t size, int sign)
 {
     struct weight weight = weigh(size, sign);
-    site->counters[FREED_OBJECTS] += weight.objects;
-    site->counters[FREED_BYTES] += weight.bytes;
+    const struct sampler *sampler = load_relaxed(&thread->sampler);
+    if (sampler && site->table == &sampler->sites) {
+        site_add(site, FREED_OBJECTS, weight.objects);
+        site_add(site, FREED_BYTES, weight.bytes);
+    } else {
+        site->counters[TAKEN_OBJECTS] += weight.objects;
+        site->counters[TAKEN_BYTES] += weight.bytes;
+    }
 }
 
 bool heap_has_samples(void)
@@ -143,8 +161,8 @@ void heap_after_fork(void)
 static void dump_site(struct dumper *dumper, const struct site *site)
 {
     /* Frees first: read in this order, while threads run, they never exceed the allocations. */
-    uint64_t freed_objects = site->counters[FREED_OBJECTS];
-    uint64_t freed_bytes = site->counters[FREED_BYTES];
+    uint64_t freed_objects = site->counters[FREED_OBJECTS] + site->counters[TAKEN_OBJECTS];
+    uint64_t freed_bytes = site->counters[FREED_BYTES] + site->counters[TAKEN_BYTES];
     uint64_t objects = site->counters[ALLOC_OBJECTS], bytes = site->counters[ALLOC_BYTES];
     struct dump_stack stack = {{
         (double)objects / ONE_OBJECT,

@@ -23,8 +23,8 @@ void heap_count_sample(struct thread *thread, struct site *site, size_t size);
 void heap_finish_sample(void);
 /* Takes an allocation back from one of the calling thread's sites. */
 void heap_uncount(struct site *site, size_t size);
-/* `sign` is 1, or -1 to take it back. */
-void heap_count_free(struct site *site, size_t size, int sign);
+/* On any site; `thread` is the calling one. `sign` is 1, or -1 to take it back. */
+void heap_count_free(const struct thread *thread, struct site *site, size_t size, int sign);
 
 bool heap_has_samples(void);
 void heap_clear(void);

@@ -18,7 +18,8 @@ static __attribute__((noinline)) void free_watched(void *block)
 {
     struct thread *self = thread_get();
     if (!self->muted && !real_is_pooled(block)) {
-        tracker_free(block, NULL);
+        if (self->watching)
+            tracker_free(block, NULL);
         self->frees++;
     }
     real.free(block);
@@ -29,7 +30,7 @@ EXPORT __attribute__((aligned(64))) void free(void *block)
     struct thread *self = thread_self;
     if (unlikely(!block))
         return;
-    if (unlikely(self->watching)) {
+    if (count_watches(self, block)) {
         free_watched(block);
         return;
     }
@@ -54,7 +55,7 @@ EXPORT void *realloc(void *old, size_t size)
     struct mark mark = count_mark();
     /* The record goes first: once the block is free, another thread may be given its address. */
     struct live_block record;
-    bool tracked = old && mark.thread->watching && tracker_free(old, &record);
+    bool tracked = old && count_watches(mark.thread, old) && tracker_free(old, &record);
     void *block = real.realloc(old, size);
     if (old && (block || size == 0))
         count_free_once(mark);

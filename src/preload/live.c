@@ -1,18 +1,46 @@
 #include "preload/live.h"
 
-#include <pthread.h>
 #include <string.h>
 
 enum { SHARD_BITS = 8, FIRST_SLOTS = 128, STUCK = UINT8_MAX };
 
 /* Open addressing with linear probing, at most half full. */
 static struct shard {
-    _Alignas(128) pthread_mutex_t lock;
+    _Alignas(128) _Atomic bool locked;
     struct live_block *slots;
     size_t size, used;
 } shards[1 << SHARD_BITS];
 
 _Atomic uint8_t live_filter[LIVE_FILTER_SIZE];
+
+static bool unfiltered;
+
+void live_drop_filter(void)
+{
+    unfiltered = true;
+}
+
+/* Not a mutex, whose unlocking takes a second atomic instruction. */
+static COLD void await(struct shard *shard)
+{
+    enum { SPINS = 2000 };
+    do
+        for (int tries = 0; load_relaxed(&shard->locked); tries += tries < SPINS)
+            if (tries == SPINS)
+                shim_nap();
+    while (atomic_exchange_explicit(&shard->locked, true, memory_order_acquire));
+}
+
+INLINE void lock(struct shard *shard)
+{
+    if (unlikely(atomic_exchange_explicit(&shard->locked, true, memory_order_acquire)))
+        await(shard);
+}
+
+INLINE void unlock(struct shard *shard)
+{
+    atomic_store_explicit(&shard->locked, false, memory_order_release);
+}
 
 static uint64_t mix(uintptr_t bits)
 {
@@ -57,6 +85,8 @@ static bool grow(struct shard *shard)
 /* A counter that reaches its top has lost count, and stays there. */
 static void filter_add(const void *address, int change)
 {
+    if (unfiltered)
+        return;
     _Atomic uint8_t *entry = live_filter_entry(address);
     uint8_t old = load_relaxed(entry);
     while (old != STUCK && !atomic_compare_exchange_weak(entry, &old, (uint8_t)(old + change)))
@@ -67,7 +97,7 @@ bool live_add(const struct live_block *block, struct live_block *stale)
 {
     struct shard *shard = shard_of(block->address);
     stale->address = NULL;
-    pthread_mutex_lock(&shard->lock);
+    lock(shard);
     bool room = 2 * shard->used < shard->size || grow(shard);
     if (room) {
         struct live_block *slot = &shard->slots[probe(shard, block->address)];
@@ -78,7 +108,7 @@ bool live_add(const struct live_block *block, struct live_block *stale)
             filter_add(block->address, 1);
         }
     }
-    pthread_mutex_unlock(&shard->lock);
+    unlock(shard);
     return room;
 }
 
@@ -98,7 +128,7 @@ static void close_hole(struct shard *shard, size_t hole)
 bool live_remove(const void *address, struct live_block *removed)
 {
     struct shard *shard = shard_of(address);
-    pthread_mutex_lock(&shard->lock);
+    lock(shard);
     size_t i = shard->used ? probe(shard, address) : 0;
     bool found = shard->used && shard->slots[i].address;
     if (found) {
@@ -107,7 +137,7 @@ bool live_remove(const void *address, struct live_block *removed)
         shard->used--;
         filter_add(address, -1);
     }
-    pthread_mutex_unlock(&shard->lock);
+    unlock(shard);
     return found;
 }
 

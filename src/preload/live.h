@@ -21,11 +21,14 @@ INLINE _Atomic uint8_t *live_filter_entry(const void *address)
     return &live_filter[(bits >> 6 ^ bits >> 22) % LIVE_FILTER_SIZE];
 }
 
-/* False if the block is certainly not in the table, as nearly every free finds. Takes no lock. */
-INLINE bool live_may_hold(const void *address)
+/* 0 if the block is certainly not in the table, as nearly every free finds. Takes no lock. */
+INLINE unsigned live_filtered(const void *address)
 {
-    return load_relaxed(live_filter_entry(address)) != 0;
+    return load_relaxed(live_filter_entry(address));
 }
+
+/* For when nearly every block is going to be in the table: the filter is no longer kept up. */
+void live_drop_filter(void);
 
 /* Returns false when out of memory. A record of the same address, whose free we never saw, is
  * moved to `stale`; else stale->address is NULL. */

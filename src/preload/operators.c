@@ -84,7 +84,7 @@ static void counted_delete(void *block, uintptr_t a, uintptr_t b, struct next *f
     void *fn = load_relaxed(&form->any);
     delete_fn *real_delete = likely(fn) ? fn : resolve(form, name);
     struct mark mark = count_mark();
-    if (block && mark.thread->watching)
+    if (block && count_watches(mark.thread, block))
         tracker_free(block, NULL);
     real_delete(block, a, b);
     if (block)

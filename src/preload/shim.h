@@ -2,10 +2,14 @@
 #ifndef PRELOAD_SHIM_H
 #define PRELOAD_SHIM_H
 
+#include <errno.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
 
 #define EXPORT __attribute__((visibility("default")))
 /* On a declaration, it saves the fast path a trip through the GOT. */
@@ -26,6 +30,14 @@ extern const char __etext[] __attribute__((visibility("hidden")));
 INLINE bool shim_contains(uintptr_t code)
 {
     return code - (uintptr_t)__ehdr_start < (uintptr_t)__etext - (uintptr_t)__ehdr_start;
+}
+
+/* Sleeps for 0.1 ms. Not by nanosleep, which would make malloc a point of cancellation. */
+static inline void shim_nap(void)
+{
+    int saved = errno;
+    syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &(struct timespec){0, 100000}, NULL);
+    errno = saved;
 }
 
 /* Zeroed pages from the kernel, or NULL. */

@@ -4,12 +4,12 @@
 
 enum { FIRST_SLOTS = 512 };
 
-static uint32_t hash_frames(const uint64_t *frames, size_t depth)
+uint64_t sites_hash(const uint64_t *frames, size_t depth)
 {
     uint64_t hash = 0;
-    for (size_t i = 0; i < depth; i++)
-        hash = (hash << 7 | hash >> 57) + frames[i] * UINT64_C(0x9e3779b97f4a7c15);
-    return (uint32_t)((hash ^ hash >> 32) * UINT64_C(0xbf58476d1ce4e5b9) >> 32);
+    while (depth--)
+        hash = sites_hash_callee(hash, frames[depth]);
+    return hash;
 }
 
 static bool grow(struct sites *sites)
@@ -30,11 +30,13 @@ static bool grow(struct sites *sites)
     return true;
 }
 
-struct site *sites_find_or_add(struct sites *sites, const uint64_t *frames, size_t depth)
+struct site *sites_find_or_add(struct sites *sites, const uint64_t *frames, size_t depth,
+                               uint64_t whole_hash)
 {
     if (2 * sites->used >= sites->size && !grow(sites))
         return NULL;
-    uint32_t hash = hash_frames(frames, depth);
+    uint32_t hash =
+        (uint32_t)((whole_hash ^ whole_hash >> 32) * UINT64_C(0xbf58476d1ce4e5b9) >> 32);
     size_t i = hash & (sites->size - 1), bytes = depth * sizeof *frames;
     for (struct site *site; (site = sites->slots[i]); i = (i + 1) & (sites->size - 1))
         if (site->hash == hash && site->depth == depth && !memcmp(site->frames, frames, bytes))
@@ -43,6 +45,7 @@ struct site *sites_find_or_add(struct sites *sites, const uint64_t *frames, size
     struct site *site = arena_alloc(sizeof *site + bytes);
     if (!site)
         return NULL;
+    site->table = sites;
     site->hash = hash;
     site->depth = (uint32_t)depth;
     memcpy(site->frames, frames, bytes);
@@ -55,6 +58,6 @@ struct site *sites_find_or_add(struct sites *sites, const uint64_t *frames, size
 void sites_zero(struct sites *sites)
 {
     for (struct site *site = sites->first; site; site = site->next)
-        for (int i = 0; i < 4; i++)
+        for (int i = 0; i < SITE_COUNTERS; i++)
             store_relaxed(&site->counters[i], 0);
 }

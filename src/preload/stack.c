@@ -1,13 +1,13 @@
 #include "preload/stack.h"
 
 #include "preload/memory.h"
-#include "preload/modules.h"
-#include "preload/unwinder.h"
+#include "preload/sites.h"
+#include "preload/steps.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static _Atomic uint64_t generation;
+static _Atomic uint64_t generation = 1;
 static _Atomic int unloading;
 static THREAD_LOCAL int unloading_here;
 
@@ -30,69 +30,63 @@ void stack_after_fork(void)
     unloading = unloading_here;
 }
 
-#ifdef __x86_64__
-
-enum { BUCKET_BITS = 14, WAYS = 4, LARGEST_GUESSED_FRAME = 0x4000 };
-
-/* A rule and its address's module, in one word. */
-union step {
-    uint64_t word;
-    struct {
-        int64_t cfa_offset : 27;
-        uint64_t kind : 3, bp : 2;
-        int64_t bp_offset : 16;
-        uint64_t module : 16;
-    };
-};
-
-/* `check` is the key xor the step, so a pair that is half written matches no key. */
-static struct entry {
-    _Atomic uint64_t check, step;
-} (*cache)[WAYS];
-
-static THREAD_LOCAL struct span readable;
-
-static COLD union step learn(uintptr_t address, uint64_t key, struct entry *bucket)
-{
-    struct rule rule = {.kind = RULE_GUESS};
-    uint64_t module = DUMP_FRAME_MODULE(modules_frame(address));
-    if (module && !unwinder_learn(address, &rule))
-        return (union step){.kind = RULE_OUTERMOST, .module = module};
-    union step step = {.cfa_offset = rule.cfa_offset,
-                       .kind = rule.kind,
-                       .bp = rule.bp,
-                       .bp_offset = rule.bp_offset,
-                       .module = module};
-    if (step.cfa_offset != rule.cfa_offset || step.bp_offset != rule.bp_offset)
-        step.kind = RULE_ASK_LIBUNWIND;
-    /* Code in no file has nothing to look up, and a library may come to its address later. */
-    if (module && bucket) {
-        static THREAD_LOCAL unsigned victim;
-        unsigned way = 0;
-        while (way < WAYS && load_relaxed(&bucket[way].step))
-            way++;
-        way = way < WAYS ? way : victim++ % WAYS;
-        store_relaxed(&bucket[way].step, step.word);
-        store_relaxed(&bucket[way].check, key ^ step.word);
-    }
-    return step;
-}
-
-INLINE union step step_at(uintptr_t address, uint64_t salt, bool cached)
-{
-    uint64_t key = address ^ salt;
-    struct entry *bucket = cache[(address ^ address >> BUCKET_BITS) % (1 << BUCKET_BITS)];
-    for (int way = 0; cached && way < WAYS; way++) {
-        uint64_t word = load_relaxed(&bucket[way].step);
-        if (likely((load_relaxed(&bucket[way].check) ^ word) == key))
-            return (union step){word};
-    }
-    return learn(address, key, cached ? bucket : NULL);
-}
+/* The shim's own frames are levels too. */
+enum { MOST_LEVELS = STACK_MOST_FRAMES + 32, MOST_CHECKS_PER_LEVEL = 3 };
 
 struct registers {
     uintptr_t pc, sp, bp;
 };
+
+/* A frame of the stack being walked. */
+struct visit {
+    struct registers at;
+    union step step;
+};
+
+/* A frame of the previous stack. The counts and the hash cover it and all that is further out. */
+struct level {
+    struct registers at;
+    uintptr_t bp_mask; /* all ones if the walk from here on depends on bp */
+    uint64_t hash;
+    uint32_t depth, checks;
+};
+
+/* A word of the stack that the walk went by. */
+struct check {
+    uintptr_t address, value;
+};
+
+/* A walk is a function of its registers and of the words that it reads. So if it comes to a level's
+ * registers, and the words that were read from there on are the same, its rest is known. Reading
+ * them is several times as quick as walking, because no read has to wait for another. */
+struct walker {
+    struct stack stack;
+    uint64_t generation;
+    size_t level_count;
+    uint64_t frames[MOST_LEVELS];     /* filled from the end */
+    struct level levels[MOST_LEVELS]; /* outermost first, as are the checks */
+    struct visit visits[MOST_LEVELS]; /* innermost first */
+    struct check checks[MOST_LEVELS * MOST_CHECKS_PER_LEVEL];
+};
+
+struct walker *stack_new_walker(void)
+{
+    return arena_alloc(sizeof(struct walker));
+}
+
+static const struct stack *walk_by_libunwind(struct walker *walker)
+{
+    size_t depth = unwinder_walk(walker->frames, STACK_MOST_FRAMES);
+    walker->level_count = 0;
+    walker->stack = (struct stack){walker->frames, depth, sites_hash(walker->frames, depth), false};
+    return &walker->stack;
+}
+
+#ifdef __x86_64__
+
+enum { LARGEST_GUESSED_FRAME = 0x4000 };
+
+static THREAD_LOCAL struct span readable;
 
 INLINE bool load(uintptr_t address, uintptr_t *value)
 {
@@ -102,72 +96,179 @@ INLINE bool load(uintptr_t address, uintptr_t *value)
     return true;
 }
 
-/* Moves to the caller's frame. Returns false at the end of the stack. */
-INLINE bool apply(union step step, struct registers *at)
+INLINE uintptr_t place_of_bp(const struct visit *visit, uintptr_t cfa)
 {
-    uintptr_t cfa = at->sp + (uintptr_t)step.cfa_offset;
-    if (unlikely(step.kind != RULE_SP)) {
-        if (step.kind == RULE_GUESS && at->bp - at->sp <= LARGEST_GUESSED_FRAME)
-            step = (union step){.kind = RULE_BP, .cfa_offset = 16, .bp = BP_AT_BP};
-        cfa = at->bp + (uintptr_t)step.cfa_offset;
-        if (step.kind != RULE_BP && (step.kind != RULE_BP_SAVED || !load(cfa, &cfa)))
+    return (visit->step.bp == BP_AT_CFA ? cfa : visit->at.bp) + (uintptr_t)visit->step.bp_offset;
+}
+
+/* Moves `at` from the visited frame to its caller's. Returns false at the end of the stack. */
+INLINE bool step_out(struct visit *visit, struct registers *at)
+{
+    union step *step = &visit->step;
+    uintptr_t cfa = at->sp + (uintptr_t)step->cfa_offset;
+    if (unlikely(step->kind != RULE_SP)) {
+        if (step->kind == RULE_GUESS && at->bp - at->sp <= LARGEST_GUESSED_FRAME)
+            *step = (union step){.kind = RULE_BP,
+                                 .bp = BP_AT_BP,
+                                 .lasting = step->lasting,
+                                 .cfa_offset = 16,
+                                 .module = step->module};
+        cfa = at->bp + (uintptr_t)step->cfa_offset;
+        if (step->kind != RULE_BP && (step->kind != RULE_BP_SAVED || !load(cfa, &cfa)))
             return false;
     }
-    if (step.bp != BP_UNCHANGED &&
-        !load((step.bp == BP_AT_CFA ? cfa : at->bp) + (uintptr_t)step.bp_offset, &at->bp))
+    if (step->bp != BP_UNCHANGED && !load(place_of_bp(visit, cfa), &at->bp))
         return false;
     at->sp = cfa;
     return load(cfa - 8, &at->pc) && at->pc > 1;
 }
 
-static size_t walk_by_rules(uint64_t frames[STACK_MOST_FRAMES])
+/* Tries the first `count` checks in the order of the walk, so that it reads nothing that the walk
+ * would not. Returns 0 if all hold, or else the number of the one that fails, from 1. */
+INLINE size_t find_change(const struct walker *walker, size_t count)
+{
+    struct span span = readable;
+    for (; count; count--) {
+        const struct check *check = &walker->checks[count - 1];
+        uintptr_t value;
+        if (unlikely(check->address - span.low >= span.size))
+            break;
+        __builtin_memcpy(&value, (const void *)check->address, sizeof value);
+        if (unlikely(value != check->value))
+            break;
+    }
+    return count;
+}
+
+/* Whether the innermost of the `*kept` levels is this frame, and all beyond it as it was. Drops the
+ * levels that cannot be part of this stack. */
+INLINE bool rejoins(const struct walker *walker, size_t *kept, const struct registers *at)
+{
+    while (*kept && walker->levels[*kept - 1].at.sp < at->sp)
+        --*kept;
+    if (!*kept)
+        return false;
+    const struct level *level = &walker->levels[*kept - 1];
+    if (((level->at.sp ^ at->sp) | (level->at.pc ^ at->pc) |
+         ((level->at.bp ^ at->bp) & level->bp_mask)) != 0)
+        return false;
+    size_t changed = find_change(walker, level->checks);
+    while (changed && *kept && walker->levels[*kept - 1].checks >= changed)
+        --*kept;
+    return !changed;
+}
+
+/* Returns the new number of checks, with those of the step from `visit` to `caller`. */
+INLINE uint32_t add_checks(struct walker *walker, const struct visit *visit,
+                           const struct level *caller)
+{
+    uint32_t count = caller->checks;
+    uintptr_t cfa = caller->at.sp;
+    walker->checks[count++] = (struct check){cfa - 8, caller->at.pc};
+    if (unlikely(caller->bp_mask) && visit->step.bp != BP_UNCHANGED)
+        walker->checks[count++] = (struct check){place_of_bp(visit, cfa), caller->at.bp};
+    if (unlikely(visit->step.kind == RULE_BP_SAVED))
+        walker->checks[count++] =
+            (struct check){visit->at.bp + (uintptr_t)visit->step.cfa_offset, cfa};
+    return count;
+}
+
+/* Whether the step goes by bp, or hands it on to a caller that does. */
+INLINE bool depends_on_bp(union step step, const struct level *caller)
+{
+    return step.kind != RULE_SP || step.bp == BP_AT_BP ||
+           (caller->bp_mask && step.bp == BP_UNCHANGED);
+}
+
+/* Puts the visited frames on top of the levels that are kept. */
+INLINE void remember(struct walker *walker, size_t kept, size_t visited)
+{
+    for (struct level *level = &walker->levels[kept]; visited--; level++) {
+        const struct visit *visit = &walker->visits[visited];
+        struct level next = {.at = visit->at};
+        if (level != walker->levels) {
+            const struct level *caller = level - 1;
+            next.bp_mask = depends_on_bp(visit->step, caller) ? UINTPTR_MAX : 0;
+            next.hash = caller->hash;
+            next.depth = caller->depth;
+            next.checks = add_checks(walker, visit, caller);
+        }
+        uintptr_t address = visit->at.pc - 1;
+        if (!shim_contains(address)) {
+            uint64_t frame = DUMP_FRAME_ADDRESS(address) | (uint64_t)visit->step.module
+                                                               << DUMP_MODULE_SHIFT;
+            walker->frames[MOST_LEVELS - ++next.depth] = frame;
+            next.hash = sites_hash_callee(next.hash, frame);
+        }
+        *level = next;
+    }
+}
+
+static const struct stack *conclude(struct walker *walker, size_t kept, size_t visited,
+                                    bool reusable)
+{
+    remember(walker, kept, visited);
+    const struct level *top = &walker->levels[kept + visited - 1];
+    struct stack *stack = &walker->stack;
+    *stack =
+        (struct stack){&walker->frames[MOST_LEVELS - top->depth], top->depth, top->hash, false};
+    if (unlikely(stack->depth > STACK_MOST_FRAMES)) {
+        stack->depth = STACK_MOST_FRAMES;
+        stack->hash = sites_hash(stack->frames, stack->depth);
+    }
+    walker->level_count = reusable ? kept + visited : 0;
+    return stack;
+}
+
+INLINE const struct stack *walk_by_rules(struct walker *walker)
 {
     struct registers at;
     __asm__ volatile("mov %%rbp, %2\n\tmov %%rsp, %1\n\tlea 0(%%rip), %0"
                      : "=r"(at.pc), "=r"(at.sp), "=r"(at.bp));
-    bool cached = !unloading;
-    uint64_t salt = generation << DUMP_MODULE_SHIFT;
-    size_t depth = 0;
-    for (size_t steps = 0; depth < STACK_MOST_FRAMES && steps < 2 * (size_t)STACK_MOST_FRAMES;
-         steps++) {
-        uintptr_t address = at.pc - 1;
-        union step step = step_at(address, salt, cached);
-        if (unlikely(step.kind == RULE_ASK_LIBUNWIND))
-            return unwinder_walk(frames, STACK_MOST_FRAMES);
-        if (!shim_contains(address))
-            frames[depth++] = DUMP_FRAME_ADDRESS(address) | (uint64_t)step.module
-                                                                << DUMP_MODULE_SHIFT;
-        if (!apply(step, &at))
-            break;
+    uint64_t now = unloading ? 0 : generation;
+    size_t kept = likely(walker->generation == now) ? walker->level_count : 0, visited = 0;
+    bool lasting = true;
+    walker->generation = now;
+    while (!rejoins(walker, &kept, &at) || kept + visited > MOST_LEVELS) {
+        struct visit *visit = &walker->visits[visited++];
+        *visit = (struct visit){at, steps_at(at.pc - 1, now)};
+        if (unlikely(visit->step.kind == RULE_ASK_LIBUNWIND))
+            return walk_by_libunwind(walker);
+        lasting &= visit->step.lasting;
+        /* Any other end depends on more than the checks would hold. */
+        if (unlikely(!step_out(visit, &at) || visited == MOST_LEVELS))
+            return conclude(walker, 0, visited, lasting && visit->step.kind == RULE_OUTERMOST);
     }
-    return depth;
+    if (visited || kept != walker->level_count)
+        return conclude(walker, kept, visited, lasting);
+    walker->stack.unchanged = true;
+    return &walker->stack;
 }
 
 #endif
 
-static size_t walk_by_libunwind(uint64_t frames[STACK_MOST_FRAMES])
-{
-    return unwinder_walk(frames, STACK_MOST_FRAMES);
-}
-
-static size_t (*walk)(uint64_t frames[STACK_MOST_FRAMES]);
+static enum { BY_NOTHING, BY_LIBUNWIND, BY_RULES } method;
 
 const char *stack_prepare(void)
 {
     const char *problem = unwinder_load();
-    if (problem || walk)
+    if (problem || method)
         return problem;
-    walk = walk_by_libunwind;
+    method = BY_LIBUNWIND;
 #ifdef __x86_64__
     const char *choice = secure_getenv("BENCHALLOC_UNWIND");
-    if ((!choice || strcmp(choice, "libunwind") != 0) && unwinder_prepare_learning() &&
-        (cache = pages_map(sizeof *cache << BUCKET_BITS)))
-        walk = walk_by_rules;
+    if ((!choice || strcmp(choice, "libunwind") != 0) && steps_prepare())
+        method = BY_RULES;
 #endif
     return NULL;
 }
 
-size_t stack_capture(uint64_t frames[STACK_MOST_FRAMES])
+const struct stack *stack_capture(struct walker *walker)
 {
-    return walk ? walk(frames) : 0;
+#ifdef __x86_64__
+    if (likely(method == BY_RULES))
+        return walk_by_rules(walker);
+#endif
+    walker->stack.frames = walker->frames;
+    return method == BY_LIBUNWIND ? walk_by_libunwind(walker) : &walker->stack;
 }

@@ -10,6 +10,7 @@
 #include "preload/next.h"
 #include "preload/operators.h"
 #include "preload/output.h"
+#include "preload/real.h"
 #include "preload/report.h"
 #include "preload/settings.h"
 #include "preload/signals.h"
@@ -88,6 +89,9 @@ __attribute__((constructor)) static void start(void)
         report_begin(LEDGER_STARTED);
     }
     thread_unmute(token);
+    /* A branch that has never been taken costs less, so the hooks are spared their first call. */
+    real.free(NULL);
+    thread_get();
     errno = saved;
 }
 

@@ -12,9 +12,9 @@ enum {
     FOREVER = -1,
 };
 
-static struct thread unborn = {.watching = true};
-static struct thread muted = {.watching = true, .muted = true};
-THREAD_LOCAL struct thread *thread_self = &unborn;
+struct thread thread_unborn = {.watching = WATCH_ALL};
+struct thread thread_muted = {.watching = WATCH_ALL, .muted = true};
+THREAD_LOCAL struct thread *thread_self = &thread_unborn;
 
 static struct thread *_Atomic slots;
 static struct thread *_Atomic next_probe;
@@ -47,7 +47,7 @@ static struct thread *add_slot(pid_t owner)
     return slot;
 }
 
-static COLD struct thread *claim(void)
+COLD struct thread *thread_claim(void)
 {
     int saved = errno;
     pid_t pid = getpid();
@@ -60,16 +60,10 @@ static COLD struct thread *claim(void)
         slot = add_slot(owner);
     if (!slot) {
         incomplete = true;
-        slot = &muted;
+        slot = &thread_muted;
     }
     errno = saved;
     return thread_self = slot;
-}
-
-struct thread *thread_get(void)
-{
-    struct thread *self = thread_self;
-    return likely(self != &unborn) ? self : claim();
 }
 
 struct thread *thread_first(void)
@@ -89,24 +83,10 @@ bool thread_totals(struct control_counts *counts)
     return !incomplete;
 }
 
-void *thread_mute(void)
-{
-    struct thread *token = thread_self;
-    thread_self = &muted;
-    atomic_signal_fence(memory_order_seq_cst);
-    return token;
-}
-
-void thread_unmute(void *token)
-{
-    atomic_signal_fence(memory_order_seq_cst);
-    thread_self = token;
-}
-
 void thread_after_fork(void)
 {
     process = getpid();
     slots = next_probe = NULL;
-    if (thread_self != &muted)
-        thread_self = &unborn;
+    if (thread_self != &thread_muted)
+        thread_self = &thread_unborn;
 }

@@ -11,11 +11,14 @@
 
 #include <sys/types.h>
 
+/* Which frees take the slow path. */
+enum watching { WATCH_NONE, WATCH_FILTERED, WATCH_ALL };
+
 struct thread {
     /* Written by the owner alone. */
     uint64_t allocs, bytes, frees;
-    uint64_t limit; /* an allocation that brings `bytes` up to this takes the slow path */
-    bool watching;  /* frees take the slow path */
+    uint64_t limit;   /* an allocation that brings `bytes` up to this takes the slow path */
+    uint8_t watching; /* an enum watching */
 
     bool muted;
     _Atomic pid_t owner;
@@ -30,14 +33,35 @@ struct thread {
  * everything to the slow path and is never written. */
 extern THREAD_LOCAL struct thread *thread_self;
 
+extern struct thread thread_unborn HIDDEN, thread_muted HIDDEN;
+
+struct thread *thread_claim(void);
+
 /* The calling thread's slot, claimed if need be; a muted one inside our own code. */
-struct thread *thread_get(void);
+INLINE struct thread *thread_get(void)
+{
+    struct thread *self = thread_self;
+    return likely(self != &thread_unborn) ? self : thread_claim();
+}
+
+static inline void *thread_mute(void)
+{
+    struct thread *token = thread_self;
+    thread_self = &thread_muted;
+    atomic_signal_fence(memory_order_seq_cst);
+    return token;
+}
+
+static inline void thread_unmute(void *token)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    thread_self = token;
+}
+
 /* All slots, through `next`. */
 struct thread *thread_first(void);
 
 bool thread_totals(struct control_counts *counts);
-void *thread_mute(void);
-void thread_unmute(void *token);
 /* In a forked child: counts from zero. */
 void thread_after_fork(void);
 

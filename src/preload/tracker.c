@@ -5,7 +5,7 @@
 #include "util/clock.h"
 
 #include <errno.h>
-#include <sys/syscall.h>
+#include <sys/single_threaded.h>
 #include <unistd.h>
 
 static bool tracks_peak;
@@ -29,29 +29,34 @@ static void set_limit(struct thread *thread)
     thread->limit = tracks_peak || !startup_done ? 0 : thread->sample_at;
 }
 
+static bool follows_all(void)
+{
+    return tracks_peak || heap_rate == 1;
+}
+
 void tracker_adopt(struct thread *thread)
 {
-    thread->watching = tracks_peak || heap_rate;
+    thread->watching = follows_all() ? WATCH_ALL : heap_rate ? WATCH_FILTERED : WATCH_NONE;
     heap_draw(thread);
     set_limit(thread);
 }
 
 /* `sign` is 1 as the block is freed, and -1 to undo that. */
-static void account_free(const struct live_block *record, int sign)
+static void account_free(const struct thread *self, const struct live_block *record, int sign)
 {
     if (record->in_peak && record->era >= load_relaxed(&peak_era))
         live_bytes -= sign * (int64_t)record->size;
     if (record->site && record->era >= load_relaxed(&profile_era))
-        heap_count_free(record->site, record->size, sign);
+        heap_count_free(self, record->site, record->size, sign);
 }
 
-static void follow(const struct live_block *record)
+static void follow(const struct thread *self, const struct live_block *record)
 {
     struct live_block stale;
     if (!live_add(record, &stale))
         lost = true;
     else if (stale.address)
-        account_free(&stale, 1);
+        account_free(self, &stale, 1);
 }
 
 static void raise_peak(size_t size)
@@ -87,7 +92,7 @@ static void record(struct thread *self, void *block, size_t size, bool sampled, 
         heap_count_sample(self, live.site, size);
     else
         count_only(self, size);
-    follow(&live);
+    follow(self, &live);
     if (in_peak)
         raise_peak(size);
     latest.number = self->allocs;
@@ -96,12 +101,12 @@ static void record(struct thread *self, void *block, size_t size, bool sampled, 
     errno = saved;
 }
 
-/* Not nanosleep, which would make malloc a point of cancellation. */
-static void nap(void)
+/* Returns whether a hold is on. There is no fence between the two: tracker_hold waits instead. */
+INLINE bool begin_counting(struct thread *self)
 {
-    int saved = errno;
-    syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &(struct timespec){0, NS_PER_MS / 10}, NULL);
-    errno = saved;
+    store_relaxed(&self->counting, true);
+    atomic_signal_fence(memory_order_seq_cst);
+    return load_relaxed(&held);
 }
 
 void *tracker_alloc(void *block, size_t size, uintptr_t caller)
@@ -112,9 +117,9 @@ void *tracker_alloc(void *block, size_t size, uintptr_t caller)
     if (unlikely(!startup_done))
         startup_early(caller);
     /* Not in a vfork child, whom the holder's exec would leave waiting for ever. */
-    for (self->counting = true; unlikely(held) && held == getpid(); self->counting = true) {
+    while (unlikely(begin_counting(self)) && held == getpid()) {
         self->counting = false;
-        nap();
+        shim_nap();
     }
     unsigned what = load_relaxed(&recording);
     /* Gaps have no memory, so dropping the samples that fall in a pause biases nothing. */
@@ -138,6 +143,9 @@ void tracker_hold(bool on)
         return;
     heap_finish_sample();
     pid_t self = gettid();
+    /* Long enough for a thread that missed the hold to be seen counting. */
+    if (!__libc_single_threaded)
+        shim_nap();
     /* A thread may be waiting for a lock that this one held when a signal came. */
     int64_t deadline = clock_now() + NS_PER_SEC / 2;
     for (struct thread *thread = thread_first(); thread; thread = thread->next) {
@@ -145,7 +153,7 @@ void tracker_hold(bool on)
             continue;
         __atomic_store_n(&thread->limit, 0, __ATOMIC_RELAXED);
         while (thread->counting && clock_now() < deadline)
-            nap();
+            shim_nap();
     }
 }
 
@@ -157,7 +165,7 @@ void tracker_recount(size_t counted, void *block, size_t size)
     if (recorded && old.in_peak)
         lower_peak();
     if (recorded && old.site) {
-        heap_count_free(old.site, old.size, -1);
+        heap_count_free(self, old.site, old.size, -1);
         heap_uncount(old.site, old.size);
     }
     latest.number = 0;
@@ -170,12 +178,12 @@ void tracker_recount(size_t counted, void *block, size_t size)
 bool tracker_free(void *block, struct live_block *record)
 {
     struct live_block removed;
-    if (!live_may_hold(block) || thread_self->muted)
+    if (thread_self->muted)
         return false;
     void *token = thread_mute();
     bool found = live_remove(block, &removed);
     if (found)
-        account_free(&removed, 1);
+        account_free(token, &removed, 1);
     thread_unmute(token);
     if (found && record)
         *record = removed;
@@ -186,8 +194,8 @@ void tracker_restore(const struct live_block *record)
 {
     int saved = errno;
     void *token = thread_mute();
-    account_free(record, -1);
-    follow(record);
+    account_free(token, record, -1);
+    follow(token, record);
     thread_unmute(token);
     errno = saved;
 }
@@ -204,6 +212,8 @@ void tracker_after_fork(void)
 
 void tracker_adopt_all(void)
 {
+    if (follows_all())
+        live_drop_filter();
     for (struct thread *thread = thread_first(); thread; thread = thread->next)
         tracker_adopt(thread);
 }

@@ -8,6 +8,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <sched.h>
+#include <signal.h>
 #include <string.h>
 
 #define UNW_LOCAL_ONLY
@@ -124,6 +125,12 @@ static int no_pipe(int ends[2], int flags)
     return 0;
 }
 
+/* It blocks signals around each of its locks. For a symbolic step that is done once, for all. */
+static int mask_unless_masked(int how, const sigset_t *set, sigset_t *old)
+{
+    return symbolic ? 0 : sigprocmask(how, set, old);
+}
+
 /* libunwind looks for the object that holds one address, which is the first word of its data. */
 static int visit_object(int (*visit)(struct dl_phdr_info *, size_t, void *), void *data)
 {
@@ -144,8 +151,10 @@ static bool bind(void *library)
     __typeof__(unw_set_caching_policy) *set_caching =
         dlsym(library, SYMBOL(unw_set_caching_policy));
     unw_addr_space_t *space = dlsym(library, SYMBOL(unw_local_addr_space));
-    const struct redirect redirects[] = {
-        {"pipe2", no_pipe}, {"dl_iterate_phdr", visit_object}, {0}};
+    const struct redirect redirects[] = {{"pipe2", no_pipe},
+                                         {"sigprocmask", mask_unless_masked},
+                                         {"dl_iterate_phdr", visit_object},
+                                         {0}};
     if (!get_accessors || !set_caching || !space || !FIND(init, unw_init_local) ||
         !FIND(step, unw_step) || !FIND(get_reg, unw_get_reg) ||
         !FIND(get_proc_info, unw_get_proc_info) || !FIND(is_signal_frame, unw_is_signal_frame) ||
@@ -297,9 +306,13 @@ bool unwinder_learn(uintptr_t address, struct rule *rule)
     struct symbolic state = {0};
     if (!enter())
         return false;
+    sigset_t all, old;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &old);
     symbolic = &state;
     *rule = step_symbolically(address, &state.context, &state.cursor);
     symbolic = NULL;
+    sigprocmask(SIG_SETMASK, &old, NULL);
     unwinder_leave();
     return true;
 }

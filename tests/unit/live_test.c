@@ -5,6 +5,7 @@
 #include "preload/live.c" /* NOLINT(bugprone-suspicious-include) */
 #include "util/rng.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 
 enum { KEYS = 3000, STEPS = 60000, THREADS = 4 };
@@ -55,7 +56,7 @@ static bool remove_agrees(struct model *model, size_t key)
     model->sizes[key] = 0;
     if (!old)
         return !live_remove(address, &removed);
-    return live_may_hold(address) && live_remove(address, &removed) && removed.address == address &&
+    return live_filtered(address) && live_remove(address, &removed) && removed.address == address &&
            removed.size == old;
 }
 
