@@ -96,28 +96,33 @@ INLINE bool load(uintptr_t address, uintptr_t *value)
     return true;
 }
 
-INLINE uintptr_t place_of_bp(const struct visit *visit, uintptr_t cfa)
+INLINE uintptr_t place_of_bp(union step step, uintptr_t bp, uintptr_t cfa)
 {
-    return (visit->step.bp == BP_AT_CFA ? cfa : visit->at.bp) + (uintptr_t)visit->step.bp_offset;
+    return (step.bp == BP_AT_CFA ? cfa : bp) + (uintptr_t)step.bp_offset;
 }
 
-/* Moves `at` from the visited frame to its caller's. Returns false at the end of the stack. */
-INLINE bool step_out(struct visit *visit, struct registers *at)
+/* A frame without unwind information is taken to have a frame pointer, if bp is near enough. */
+static COLD union step guess(union step step, uintptr_t sp, uintptr_t bp)
 {
-    union step *step = &visit->step;
-    uintptr_t cfa = at->sp + (uintptr_t)step->cfa_offset;
-    if (unlikely(step->kind != RULE_SP)) {
-        if (step->kind == RULE_GUESS && at->bp - at->sp <= LARGEST_GUESSED_FRAME)
-            *step = (union step){.kind = RULE_BP,
-                                 .bp = BP_AT_BP,
-                                 .lasting = step->lasting,
-                                 .cfa_offset = 16,
-                                 .module = step->module};
-        cfa = at->bp + (uintptr_t)step->cfa_offset;
-        if (step->kind != RULE_BP && (step->kind != RULE_BP_SAVED || !load(cfa, &cfa)))
+    if (bp - sp > LARGEST_GUESSED_FRAME)
+        return step;
+    return (union step){.kind = RULE_BP,
+                        .bp = BP_AT_BP,
+                        .lasting = step.lasting,
+                        .cfa_offset = 16,
+                        .module = step.module};
+}
+
+/* Moves to the caller's frame. Returns false at the end of the stack. */
+INLINE bool step_out(union step step, struct registers *at)
+{
+    uintptr_t cfa = at->sp + (uintptr_t)step.cfa_offset;
+    if (unlikely(step.kind != RULE_SP)) {
+        cfa = at->bp + (uintptr_t)step.cfa_offset;
+        if (step.kind != RULE_BP && (step.kind != RULE_BP_SAVED || !load(cfa, &cfa)))
             return false;
     }
-    if (step->bp != BP_UNCHANGED && !load(place_of_bp(visit, cfa), &at->bp))
+    if (step.bp != BP_UNCHANGED && !load(place_of_bp(step, at->bp, cfa), &at->bp))
         return false;
     at->sp = cfa;
     return load(cfa - 8, &at->pc) && at->pc > 1;
@@ -166,7 +171,8 @@ INLINE uint32_t add_checks(struct walker *walker, const struct visit *visit,
     uintptr_t cfa = caller->at.sp;
     walker->checks[count++] = (struct check){cfa - 8, caller->at.pc};
     if (unlikely(caller->bp_mask) && visit->step.bp != BP_UNCHANGED)
-        walker->checks[count++] = (struct check){place_of_bp(visit, cfa), caller->at.bp};
+        walker->checks[count++] =
+            (struct check){place_of_bp(visit->step, visit->at.bp, cfa), caller->at.bp};
     if (unlikely(visit->step.kind == RULE_BP_SAVED))
         walker->checks[count++] =
             (struct check){visit->at.bp + (uintptr_t)visit->step.cfa_offset, cfa};
@@ -230,14 +236,16 @@ INLINE const struct stack *walk_by_rules(struct walker *walker)
     bool lasting = true;
     walker->generation = now;
     while (!rejoins(walker, &kept, &at) || kept + visited > MOST_LEVELS) {
-        struct visit *visit = &walker->visits[visited++];
-        *visit = (struct visit){at, steps_at(at.pc - 1, now)};
-        if (unlikely(visit->step.kind == RULE_ASK_LIBUNWIND))
+        union step step = steps_at(at.pc - 1, now);
+        if (unlikely(step.kind == RULE_ASK_LIBUNWIND))
             return walk_by_libunwind(walker);
-        lasting &= visit->step.lasting;
+        if (unlikely(step.kind == RULE_GUESS))
+            step = guess(step, at.sp, at.bp);
+        walker->visits[visited++] = (struct visit){at, step};
+        lasting &= step.lasting;
         /* Any other end depends on more than the checks would hold. */
-        if (unlikely(!step_out(visit, &at) || visited == MOST_LEVELS))
-            return conclude(walker, 0, visited, lasting && visit->step.kind == RULE_OUTERMOST);
+        if (unlikely(!step_out(step, &at) || visited == MOST_LEVELS))
+            return conclude(walker, 0, visited, lasting && step.kind == RULE_OUTERMOST);
     }
     if (visited || kept != walker->level_count)
         return conclude(walker, kept, visited, lasting);

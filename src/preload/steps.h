@@ -11,9 +11,9 @@ union step {
     struct {
         uint64_t kind : 3, bp : 2;
         uint64_t lasting : 1; /* it holds until a library is unloaded */
-        int64_t cfa_offset : 26;
         int64_t bp_offset : 16;
         uint64_t module : 16;
+        int64_t cfa_offset : 26; /* last, where one shift extracts it */
     };
 };
 

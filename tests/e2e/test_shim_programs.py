@@ -132,12 +132,25 @@ def stacks(path):
     return found
 
 
-@pytest.mark.parametrize("name", PROGRAMS)
-def test_cached_rules_give_libunwinds_stacks(name):
-    command = PROGRAMS[name]()
+def both_unwinders_agree(*command):
     for unwind in ("cached", "libunwind"):
         shim_run(*command, MEMPROFILE=f"{unwind}.gz", MEMPROFILERATE=1, UNWIND=unwind,
                  env={"PYTHONHASHSEED": 0})
     cached, plain = stacks("cached.gz"), stacks("libunwind.gz")
     assert cached == plain
-    assert len(cached) > 10 and max(map(len, cached)) > 5
+    return cached
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_cached_rules_give_libunwinds_stacks(name):
+    found = both_unwinders_agree(*PROGRAMS[name]())
+    assert len(found) > 10 and max(map(len, found)) > 5
+
+
+@pytest.mark.parametrize("seed, compiler, flag", [
+    (1, "gcc", "-fomit-frame-pointer"), (2, "gcc", "-fno-omit-frame-pointer"),
+    (3, "clang", "-fomit-frame-pointer")])
+def test_a_remembered_stack_is_never_taken_for_another(seed, compiler, flag):
+    found = both_unwinders_agree(
+        compile_program("shim_maze.c", compiler=compiler, flags=[flag, f"-DSEED={seed}"]))
+    assert len(found) > 1000 and max(map(len, found)) == 256
