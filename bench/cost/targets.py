@@ -1,6 +1,7 @@
 """The costs that cbench is held to, and how a run compares."""
 
 from dataclasses import dataclass
+from itertools import product
 from statistics import median
 from typing import Callable, Iterator, Optional
 
@@ -29,6 +30,10 @@ def over(top: Figure, bottom: Figure) -> Figure:
 
 def ratio(name: str, other: str, unit: str = "ns/op") -> Figure:
     return over(value(name, unit), value(other, unit))
+
+
+def whole(name: str) -> Figure:
+    return lambda figures: figures[name]["ns/op"] + figures[name]["exit-ns/op"]
 
 
 def median_of(figure: Figure, rounds: list[Round]) -> Optional[float]:
@@ -65,6 +70,10 @@ def targets() -> Iterator[Target]:
         yield Target(f"{name} sampled, over bare",
                      ratio(f"Program/cmd={name}/tool=sampled", f"Program/cmd={name}/tool=none"),
                      1.03)
+    for tool, more in product(("sampled", "exact"), ("allocations", "threads", "stacks")):
+        name, base = (f"Scale/tool={tool}/more={what}" for what in (more, "base"))
+        yield Target(f"{tool}, time for 10x the {more}", over(whole(name), whole(base)), 10)
+        yield Target(f"{tool}, memory for 10x the {more}", ratio(name, base, "peak-rss-B"), 10)
 
 
 def verdicts(rounds: list[Round]) -> Iterator[str]:
