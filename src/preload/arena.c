@@ -13,10 +13,21 @@ struct chunk {
 static struct chunk first;
 static struct chunk *_Atomic current = &first;
 
+static void *map(size_t size, int flags)
+{
+    void *pages =
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
+    return pages == MAP_FAILED ? NULL : pages;
+}
+
 void *pages_map(size_t size)
 {
-    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return pages == MAP_FAILED ? NULL : pages;
+    return map(size, 0);
+}
+
+void *pages_map_table(size_t size)
+{
+    return map(size, MAP_POPULATE);
 }
 
 void pages_unmap(void *pages, size_t size)

@@ -50,31 +50,27 @@ EXPORT void *calloc(size_t count, size_t size)
     return count_alloc_once(mark, block, count * size);
 }
 
-INLINE void *realloc_counted(struct mark mark, void *old, size_t size,
-                             const struct live_block *record)
+static __attribute__((noinline)) void *realloc_marked(void *old, size_t size)
 {
+    struct mark mark = count_mark();
+    /* The record goes first: once the block is free, another thread may be given its address. */
+    struct live_block record;
+    bool tracked = old && count_watches(mark.thread, old) && tracker_free(old, &record);
     void *block = real.realloc(old, size);
     if (old && (block || size == 0))
         count_free_once(mark);
-    else if (record)
-        tracker_restore(record);
+    else if (tracked)
+        tracker_restore(&record);
     return count_alloc_once(mark, block, size);
 }
 
-/* The record goes first: once the block is free, another thread may be given its address. */
-static __attribute__((noinline)) void *realloc_watched(void *old, size_t size)
+EXPORT __attribute__((aligned(64))) void *realloc(void *old, size_t size)
 {
-    struct mark mark = count_mark();
-    struct live_block record;
-    bool tracked = old && mark.thread->watching && tracker_free(old, &record);
-    return realloc_counted(mark, old, size, tracked ? &record : NULL);
-}
-
-EXPORT void *realloc(void *old, size_t size)
-{
-    if (count_watches(thread_self, old))
-        return realloc_watched(old, size);
-    return realloc_counted(count_mark(), old, size, NULL);
+    if (unlikely(!real.calls_no_hook) || unlikely(!size) || count_watches(thread_self, old))
+        return realloc_marked(old, size);
+    void *block = real.realloc(old, size);
+    thread_self->frees += (old != NULL) & (block != NULL);
+    return count_alloc(block, size);
 }
 
 EXPORT void *reallocarray(void *old, size_t count, size_t size)

@@ -2,13 +2,14 @@
 
 #include <string.h>
 
-enum { SHARD_BITS = 8, FIRST_SLOTS = 128, STUCK = UINT8_MAX };
+enum { SHARD_BITS = 8, OWN_SLOTS = 8, FIRST_SLOTS = 128, STUCK = UINT8_MAX };
 
 /* Open addressing with linear probing, at most half full. */
 static struct shard {
     _Alignas(128) _Atomic bool locked;
     struct live_block *slots;
     size_t size, used;
+    struct live_block own_slots[OWN_SLOTS]; /* enough for most sampled profiles */
 } shards[1 << SHARD_BITS];
 
 _Atomic uint8_t live_filter[LIVE_FILTER_SIZE];
@@ -69,8 +70,9 @@ static size_t probe(const struct shard *shard, const void *address)
 static bool grow(struct shard *shard)
 {
     struct live_block *old = shard->slots;
-    size_t old_size = shard->size, size = old ? 2 * old_size : FIRST_SLOTS;
-    struct live_block *slots = pages_map(size * sizeof *slots);
+    size_t old_size = shard->size;
+    size_t size = !old ? OWN_SLOTS : old == shard->own_slots ? FIRST_SLOTS : 2 * old_size;
+    struct live_block *slots = old ? pages_map_table(size * sizeof *slots) : shard->own_slots;
     if (!slots)
         return false;
     shard->slots = slots;
@@ -78,7 +80,8 @@ static bool grow(struct shard *shard)
     for (size_t i = 0; old && i < old_size; i++)
         if (old[i].address)
             slots[probe(shard, old[i].address)] = old[i];
-    pages_unmap(old, old_size * sizeof *old);
+    if (old != shard->own_slots)
+        pages_unmap(old, old_size * sizeof *old);
     return true;
 }
 

@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <gnu/libc-version.h>
 #include <string.h>
 
 enum { MIN_ALIGN = 16, PAGE = 4096 };
@@ -63,7 +64,7 @@ static bool resolve(void)
 #define NEXT(name) .name = (__typeof__(real.name))dlsym(RTLD_NEXT, #name)
     struct real next = {NEXT(malloc),         NEXT(calloc),        NEXT(realloc),  NEXT(free),
                         NEXT(posix_memalign), NEXT(aligned_alloc), NEXT(memalign), NEXT(valloc),
-                        NEXT(pvalloc),        NEXT(strdup),        NEXT(strndup)};
+                        NEXT(pvalloc),        NEXT(strdup),        NEXT(strndup),  false};
     found = next;
     if (pool_used) {
         next.free = free_unless_pooled;
@@ -74,6 +75,15 @@ static bool resolve(void)
     resolving = false;
     errno = saved;
     return true;
+}
+
+void real_start(void)
+{
+    struct dl_find_object allocator, libc;
+    real.free(NULL);
+    real.calls_no_hook = _dl_find_object((void *)real.realloc, &allocator) == 0 &&
+                         _dl_find_object((void *)gnu_get_libc_version(), &libc) == 0 &&
+                         allocator.dlfo_link_map == libc.dlfo_link_map;
 }
 
 static void *first_malloc(size_t size)
@@ -143,4 +153,4 @@ static char *first_strdup(const char *text)
 
 struct real real = {first_malloc,         first_calloc,        first_realloc,  first_free,
                     first_posix_memalign, first_aligned_alloc, first_memalign, first_valloc,
-                    first_pvalloc,        first_strdup,        first_strndup};
+                    first_pvalloc,        first_strdup,        first_strndup,  false};

@@ -18,7 +18,11 @@ extern struct real {
     void *(*pvalloc)(size_t);
     char *(*strdup)(const char *);
     char *(*strndup)(const char *, size_t);
+    bool calls_no_hook; /* realloc is known to be glibc's */
 } real HIDDEN;
+
+/* For start-up: looks the functions up, if no allocation has. */
+void real_start(void);
 
 /* Whether the block came from that pool, and so is none of the program's. */
 bool real_is_pooled(const void *block);

@@ -42,6 +42,8 @@ static inline void shim_nap(void)
 
 /* Zeroed pages from the kernel, or NULL. */
 void *pages_map(size_t size);
+/* The same for a hash table, whose pages would each fault twice: on a read, and on a write. */
+void *pages_map_table(size_t size);
 void pages_unmap(void *pages, size_t size);
 
 /* Zeroed memory that is never freed and shares no cache line, or NULL. Lock-free. */

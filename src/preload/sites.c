@@ -15,7 +15,7 @@ uint64_t sites_hash(const uint64_t *frames, size_t depth)
 static bool grow(struct sites *sites)
 {
     size_t size = sites->size ? 2 * sites->size : FIRST_SLOTS;
-    struct site **slots = pages_map(size * sizeof(struct site *));
+    struct site **slots = pages_map_table(size * sizeof(struct site *));
     if (!slots)
         return false;
     for (struct site *site = sites->first; site; site = site->next) {

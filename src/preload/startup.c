@@ -90,7 +90,7 @@ __attribute__((constructor)) static void start(void)
     }
     thread_unmute(token);
     /* A branch that has never been taken costs less, so the hooks are spared their first call. */
-    real.free(NULL);
+    real_start();
     thread_get();
     errno = saved;
 }

@@ -10,7 +10,7 @@ struct steps_table *_Atomic steps_table;
 
 static struct steps_table *new_table(size_t buckets)
 {
-    struct steps_table *table = pages_map(sizeof *table + buckets * sizeof *table->buckets);
+    struct steps_table *table = pages_map_table(sizeof *table + buckets * sizeof *table->buckets);
     if (table)
         table->mask = buckets - 1;
     return table;

@@ -13,7 +13,7 @@ enum { KEYS = 3000, STEPS = 60000, THREADS = 4 };
 static bool out_of_memory;
 static _Atomic size_t mapped;
 
-void *pages_map(size_t size)
+void *pages_map_table(size_t size)
 {
     if (out_of_memory)
         return NULL;
@@ -86,7 +86,8 @@ static int start_empty(__attribute__((unused)) void **state)
 {
     out_of_memory = false;
     for (size_t i = 0; i < sizeof shards / sizeof *shards; i++)
-        pages_unmap(shards[i].slots, shards[i].size * sizeof *shards[i].slots);
+        if (shards[i].slots != shards[i].own_slots)
+            pages_unmap(shards[i].slots, shards[i].size * sizeof *shards[i].slots);
     live_after_fork();
     return 0;
 }
