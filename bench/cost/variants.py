@@ -4,6 +4,7 @@ A group gets the folder that holds cbench, and a function that runs a command in
 The variants run there too.
 """
 
+import functools
 import os
 import shutil
 import sys
@@ -35,24 +36,31 @@ class Variant:
     pinned: bool = True
 
 
-def left_out(what: str, package: str) -> None:
-    print(f"{what} is left out: install {package}", file=sys.stderr)
+def program(name: str) -> Optional[str]:
+    path = shutil.which(name)
+    if not path:
+        print(f"{name} is not installed, and is left out", file=sys.stderr)
+    return path
 
 
 def system_library(make: Make, name: str, package: str) -> Optional[str]:
     path = make(CC, f"-print-file-name={name}").strip()
-    return path if os.path.isabs(path) else left_out(name, package)
+    if os.path.isabs(path):
+        return path
+    print(f"{name} is left out: install {package}", file=sys.stderr)
+    return None
 
 
+@functools.cache
 def tools(build: Path, make: Make) -> dict[str, Environment]:
     """The environment that puts a program under each tool. The profilers write PROFILE."""
     shim = {"LD_PRELOAD": str(build / "libbenchalloc.so"), "BENCHALLOC_OUT": os.devnull}
     sampled = {**shim, "BENCHALLOC_MEMPROFILE": PROFILE}
-    found = {"none": {}, "count": shim, "sampled": sampled,
-             "exact": {**sampled, "BENCHALLOC_MEMPROFILERATE": "1"}}
+    found: dict[str, Environment] = {
+        "none": {}, "count": shim, "sampled": sampled,
+        "exact": {**sampled, "BENCHALLOC_MEMPROFILERATE": "1"}}
     # Its recorder alone, writing to a file: the usual pipe to its symbolizer would only slow it.
-    heaptrack = shutil.which("heaptrack") or left_out("heaptrack", "heaptrack")
-    if heaptrack:
+    if heaptrack := program("heaptrack"):
         recorder = Path(heaptrack).resolve().parents[1] / "lib/heaptrack/libheaptrack_preload.so"
         found["heaptrack"] = {"LD_PRELOAD": str(recorder), "DUMP_HEAPTRACK_OUTPUT": PROFILE}
     return found
@@ -89,7 +97,7 @@ def churn(build: Path, make: Make) -> Iterator[Variant]:
     if memusage := system_library(make, "libmemusage.so", "libc6"):
         yield Variant("Churn/tool=memusage", churn_argv("memusage"), (bare,),
                       {"LD_PRELOAD": memusage})
-    if shutil.which("valgrind") or left_out("DHAT", "valgrind"):
+    if program("valgrind"):
         yield Variant("Churn/tool=dhat", ["valgrind", "-q", "--tool=dhat",
                                           f"--dhat-out-file={os.devnull}", "./churn", 30000],
                       (bare,), every=SELDOM)
@@ -122,7 +130,7 @@ def threads(build: Path, make: Make) -> Iterator[Variant]:
 def harnesses(build: Path, make: Make) -> Iterator[Variant]:
     make(CC, *LIBRARY, HERE / "loop_bench.c", "-o", "libloop.so")
     commands: dict[str, list[object]] = {"cbench": [build / "cbench", "libloop.so"]}
-    if shutil.which("go") or left_out("Go", "it"):
+    if program("go"):
         make("go", "test", "-c", "-o", "loop.test", HERE / "loop_test.go")
         commands["go"] = ["./loop.test"]
     for harness, argv in commands.items():
@@ -147,8 +155,8 @@ def harnesses(build: Path, make: Make) -> Iterator[Variant]:
 
 def shim_start(build: Path, _make: Make) -> Iterator[Variant]:
     shim = {"LD_PRELOAD": str(build / "libbenchalloc.so")}
-    for tool, env in ("none", {}), ("count", shim):
-        yield Variant(f"Spawn/tool={tool}", launch(env, shutil.which("true"), runs=30))
+    yield Variant("Spawn/tool=none", launch({}, program("true"), runs=30))
+    yield Variant("Spawn/tool=count", launch(shim, program("true"), runs=30))
 
 
 QUERY = """create table t as with recursive n(i) as (select 1 union all select i + 1 from n
@@ -174,13 +182,14 @@ def programs(build: Path, make: Make) -> Iterator[Variant]:
     Path("words.cc").write_text(SOURCE)
     make(CXX, "-E", "words.cc", "-o", "words.ii")
     compiler = make("g++", "-print-prog-name=cc1plus").strip()
-    commands = {"python3": [sys.executable, "-S", "-c", SCRIPT],
-                "cc1plus": [compiler, "-quiet", "-fpreprocessed", "-O2", "words.ii", "-o", "-"]}
-    if shutil.which("sqlite3") or left_out("sqlite3", "sqlite3"):
+    commands: dict[str, list[str]] = {
+        "python3": [sys.executable, "-S", "-c", SCRIPT],
+        "cc1plus": [compiler, "-quiet", "-fpreprocessed", "-O2", "words.ii", "-o", "-"]}
+    if program("sqlite3"):
         commands["sqlite3"] = ["sqlite3", ":memory:", QUERY]
     for name, argv in commands.items():
         for tool, env in tools(build, make).items():
-            references = {"none": [], "exact": ["none", "heaptrack"]}.get(tool, ["none"])
+            references = ["none"] * (tool != "none") + ["heaptrack"] * (tool == "exact")
             yield Variant(f"Program/cmd={name}/tool={tool}", launch(with_stopwatch(env), *argv),
                           tuple(f"Program/cmd={name}/tool={other}" for other in references),
                           every=SELDOM if tool in ("exact", "heaptrack") else 1)

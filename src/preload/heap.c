@@ -50,7 +50,8 @@ static COLD struct sampler *add_sampler(struct thread *thread)
     struct sampler *sampler = arena_alloc(sizeof *sampler);
     if (!sampler || !(sampler->walker = stack_new_walker()))
         return NULL;
-    return thread->sampler = sampler;
+    thread->sampler = sampler;
+    return sampler;
 }
 
 struct site *heap_site(struct thread *thread)

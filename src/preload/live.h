@@ -18,7 +18,7 @@ extern _Atomic uint8_t live_filter[LIVE_FILTER_SIZE] HIDDEN;
 INLINE _Atomic uint8_t *live_filter_entry(const void *address)
 {
     uintptr_t bits = (uintptr_t)address;
-    return &live_filter[(bits >> 6) % LIVE_FILTER_SIZE];
+    return &live_filter[(bits >> 6 ^ bits >> 22) % LIVE_FILTER_SIZE];
 }
 
 /* 0 if the block is certainly not in the table, as nearly every free finds. Takes no lock. */

@@ -18,7 +18,8 @@ static struct steps_table *new_table(size_t buckets)
 
 bool steps_prepare(void)
 {
-    return unwinder_prepare_learning() && (steps_table = new_table(FIRST_BUCKETS));
+    steps_table = new_table(FIRST_BUCKETS);
+    return steps_table != NULL && unwinder_prepare_learning();
 }
 
 static uint64_t key_of(struct steps_entry *entry, uint64_t word)
