@@ -144,30 +144,6 @@ void cli_print(const char *fmt, ...)
     cli_emit(&lines);
 }
 
-int cli_usage_error(const struct command_help *help, const char *complaint)
-{
-    cli_error("%s (see `%s -h`)", complaint, help->name);
-    return EXIT_USAGE;
-}
-
-bool cli_parse(const struct command_help *help, const struct flag_group *groups, char **argv,
-               struct arguments *args, int *status)
-{
-    struct error err;
-    if (flags_parse(groups, argv, help->stop_at_plain, args, &err) != 0) {
-        *status = cli_usage_error(help, err.text);
-        return false;
-    }
-    if (args->help) {
-        struct buf text = {0};
-        buf_printf(&text, "%s\n", help->intro);
-        flags_help(groups, &text);
-        cli_emit(&text);
-        *status = EXIT_FINE;
-    }
-    return !args->help;
-}
-
 static void note_signal(int number)
 {
     if (!interrupted_by)

@@ -3,7 +3,9 @@
 #define RUNNER_CLI_H
 
 #include "util/buf.h"
-#include "util/flags.h"
+
+#include <stdbool.h>
+#include <stdint.h>
 
 enum exit_status { EXIT_FINE, EXIT_FAILED, EXIT_USAGE, EXIT_REGRESSION };
 
@@ -23,18 +25,6 @@ void cli_progress(const char *fmt, ...) CLI_PRINTF;
 /* Counts down from this beside the status line; 0 hides the figure. */
 void cli_time_left(int64_t ns);
 void cli_redraw(void);
-
-struct command_help {
-    const char *name;  /* "cbench stat" */
-    const char *intro; /* usage, purpose and an example */
-    bool stop_at_plain;
-};
-
-/* Returns true to go on; false with the exit status, after help or a bad flag. */
-bool cli_parse(const struct command_help *help, const struct flag_group *groups, char **argv,
-               struct arguments *args, int *status);
-/* Prints the complaint and where to find help. Returns EXIT_USAGE. */
-int cli_usage_error(const struct command_help *help, const char *complaint);
 
 /* From here on Ctrl-C, SIGQUIT, SIGTERM, SIGHUP and a broken stdout only make cli_interrupted true,
  * so that the command can stop its processes first. */

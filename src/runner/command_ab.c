@@ -17,25 +17,22 @@ struct options {
 #define AT(field) offsetof(struct options, field)
 
 static const struct flag flags[] = {
-    {"count", "N", flag_positive, AT(ab.count), "epochs (default 10; more for a large suite)"},
+    {"count", "N", flag_positive, AT(ab.count),
+     .help = "epochs (default 10; more for a large suite)"},
     {"benchtime", "TIME|Nx", flag_benchtime, AT(selection.benchtime),
-     "of one side's epoch (default 100ms)"},
-    {"varying", "KEY", flag_string, AT(varying), "compare the /KEY=value siblings of one library"},
-    {"exec", NULL, flag_bool, AT(exec), "the arguments are commands"},
-    {"alpha", "P", flag_probability, AT(ab.alpha), "chance of any false alarm (default 0.05)"},
-    {"o", "FILE", flag_string, AT(ab.output), "keep the epochs, in Go's format"},
-    {"pkg", "NAME", flag_string, AT(ab.pkg), "the pkg: line (default: the first's name)"},
+     .help = "of one side's epoch (default 100ms)"},
+    {"varying", "KEY", flag_string, AT(varying),
+     .help = "compare the /KEY=value siblings of one library"},
+    {"exec", NULL, flag_bool, AT(exec), .help = "the arguments are commands"},
+    {"alpha", "P", flag_probability, AT(ab.alpha),
+     .help = "chance of any false alarm (default 0.05)"},
+    {"o", "FILE", flag_string, AT(ab.output), .help = "keep the epochs, in Go's format"},
+    {"pkg", "NAME", flag_string, AT(ab.pkg), .help = "the pkg: line (default: the first's name)"},
     {0},
 };
 
-static const struct command_help help = {
-    .name = "cbench ab",
-    .intro = "usage: cbench ab [flags] OLD.so NEW.so...\n"
-             "       cbench ab [flags] -varying KEY LIBRARY.so\n"
-             "       cbench ab [flags] -exec 'old command' 'new command'...\n"
-             "Compares builds by letting them take turns, which sees 1% on a noisy machine.\n"
-             "Example: cbench ab old/libdecode_bench.so new/libdecode_bench.so\n",
-};
+static const struct flag_group groups[] = {
+    {flags, 0}, {presentation_flags, AT(ab.presentation)}, {selection_flags, AT(selection)}, {0}};
 
 static const char *misuse(const struct options *options, size_t arguments)
 {
@@ -103,7 +100,7 @@ static int run(struct options *options, const struct arguments *args)
     struct error err;
     const char *complaint = misuse(options, args->plain.len);
     if (complaint || selection_prepare(&options->selection, &err) != 0)
-        return cli_usage_error(&help, complaint ? complaint : err.text);
+        return command_misused(&command_ab, complaint ? complaint : err.text);
     cli_catch_interrupts();
     if (options->exec)
         return compare(options, args, NULL);
@@ -124,21 +121,29 @@ static int run(struct options *options, const struct arguments *args)
     return status;
 }
 
-int command_ab(char **argv)
+static int ab_main(char **argv)
 {
     struct options options = {.ab.alpha = 0.05};
     selection_init(&options.selection);
     options.selection.benchtime.ns = 100 * NS_PER_MS;
-    struct flag_group groups[] = {{flags, &options},
-                                  {presentation_flags, &options.ab.presentation},
-                                  {selection_flags, &options.selection},
-                                  {0}};
     struct arguments args = {0};
     int status;
-    if (cli_parse(&help, groups, argv, &args, &status))
+    if (command_parse(&command_ab, &options, argv, &args, &status))
         status = run(&options, &args);
     gate_free(&options.ab.presentation.limits);
     selection_free(&options.selection);
     free(args.plain.at);
     return status;
 }
+
+const struct command command_ab = {
+    .name = "ab",
+    .summary = "compare two builds, taking turns: did my change help?",
+    .intro = "usage: cbench ab [flags] OLD.so NEW.so...\n"
+             "       cbench ab [flags] -varying KEY LIBRARY.so\n"
+             "       cbench ab [flags] -exec 'old command' 'new command'...\n"
+             "Compares builds by letting them take turns, which sees 1% on a noisy machine.\n"
+             "Example: cbench ab old/libdecode_bench.so new/libdecode_bench.so\n",
+    .groups = groups,
+    .main = ab_main,
+};

@@ -16,20 +16,19 @@ struct options {
     const char *like;
 };
 
+static const char *const format_names[] = {
+    [CONVERT_DETECT] = "auto",         [CONVERT_GO] = "go",
+    [CONVERT_CRITERION] = "criterion", [CONVERT_LIBTEST] = "libtest",
+    [CONVERT_GOOGLE] = "gbench",       [CONVERT_CATCH2] = "catch2",
+    [CONVERT_HYPERFINE] = "hyperfine", NULL};
+
 static int flag_format(const char *text, void *field, struct error *err)
 {
-    static const char *const names[] = {
-        [CONVERT_DETECT] = "auto",         [CONVERT_GO] = "go",
-        [CONVERT_CRITERION] = "criterion", [CONVERT_LIBTEST] = "libtest",
-        [CONVERT_GOOGLE] = "gbench",       [CONVERT_CATCH2] = "catch2",
-        [CONVERT_HYPERFINE] = "hyperfine"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (!strcmp(text, names[i])) {
-            *(enum convert_format *)field = (enum convert_format)i;
-            return 0;
-        }
-    }
-    return error_set(err, "expected criterion, libtest, gbench, catch2, hyperfine or go");
+    size_t index;
+    if (parse_choice(text, format_names, &index, err) != 0)
+        return -1;
+    *(enum convert_format *)field = (enum convert_format)index;
+    return 0;
 }
 
 static int flag_pkg(const char *text, void *field, struct error *err)
@@ -57,27 +56,22 @@ static int flag_set(const char *text, void *field, struct error *err)
 #define AT(field) offsetof(struct options, field)
 
 static const struct flag flags[] = {
-    {"from", "FORMAT", flag_format, AT(convert.from), "read this format, instead of detecting it"},
+    {"from", "FORMAT", flag_format, AT(convert.from),
+     .help = "read this format, instead of detecting it", .choices = format_names},
     {"set", "KEY=VALUE", flag_set, AT(transcript),
-     "add /KEY=VALUE to each name; goos, goarch, pkg and cpu set that line"},
-    {"like", "FILE", flag_string, AT(like), "copy this file's goos, goarch, pkg and cpu lines"},
-    {"pkg", "NAME", flag_pkg, AT(transcript), "the pkg line"},
-    {"cpu", "N", flag_positive, AT(convert.cpu), "end names in -N, as Go does on N CPUs"},
+     .help = "add /KEY=VALUE to names, or set goos, goarch, pkg or cpu"},
+    {"like", "FILE", flag_string, AT(like),
+     .help = "copy this file's goos, goarch, pkg and cpu lines"},
+    {"pkg", "NAME", flag_pkg, AT(transcript), .help = "the pkg line"},
+    {"cpu", "N", flag_positive, AT(convert.cpu), .help = "end names in -N, as Go does on N CPUs"},
     {"baseline", "NAME", flag_string, AT(convert.baseline),
-     "Criterion: the saved run to read (default new, the latest)"},
+     .help = "Criterion: the saved run (default new, the latest)"},
     {"epochs", "N", flag_natural, AT(convert.epochs),
-     "Criterion: results for each benchmark (default 6; 0 for the raw samples)"},
+     .help = "Criterion: results to make (default 6; 0: raw samples)"},
     {0},
 };
 
-static const struct command_help help = {
-    .name = "cbench convert",
-    .intro = "usage: cbench convert [flags] [PATH...]\n"
-             "Writes other harnesses' results in Go's format. With no PATH it reads stdin.\n"
-             "FORMAT: criterion (the folder target/criterion), libtest (cargo bench's output),\n"
-             "gbench (Google Benchmark's JSON), catch2 (-r xml), hyperfine (--export-json), go.\n"
-             "Example: cbench convert -like go.txt -cpu 8 -set lang=rust target/criterion\n",
-};
+static const struct flag_group groups[] = {{flags, 0}, {0}};
 
 /* ---- -like ---- */
 
@@ -188,7 +182,7 @@ static bool copy(struct options *options, const char *path)
 static int run(struct options *options, const struct arguments *args)
 {
     if (!args->plain.len && isatty(STDIN_FILENO))
-        return cli_usage_error(&help,
+        return command_misused(&command_convert,
                                "nothing to convert: name a file or a folder, or pipe one in");
     if (options->like && !read_model(options))
         return EXIT_FAILED;
@@ -198,15 +192,26 @@ static int run(struct options *options, const struct arguments *args)
     return whole ? EXIT_FINE : EXIT_FAILED;
 }
 
-int command_convert(char **argv)
+static int convert_main(char **argv)
 {
     struct options options = {.convert = CONVERT_DEFAULTS};
-    struct flag_group groups[] = {{flags, &options}, {0}};
     struct arguments args = {0};
     int status;
-    if (cli_parse(&help, groups, argv, &args, &status))
+    if (command_parse(&command_convert, &options, argv, &args, &status))
         status = run(&options, &args);
     transcript_free(&options.transcript);
     free(args.plain.at);
     return status;
 }
+
+const struct command command_convert = {
+    .name = "convert",
+    .summary = "read Criterion, libtest, Google Benchmark, Catch2, hyperfine",
+    .intro = "usage: cbench convert [flags] [PATH...]\n"
+             "Writes other harnesses' results in Go's format. With no PATH it reads stdin.\n"
+             "FORMAT: criterion (the target/criterion folder), libtest (cargo bench output),\n"
+             "gbench (Google Benchmark's JSON), catch2 (-r xml), hyperfine (--export-json), go\n"
+             "Example: cbench convert -like go.txt -cpu 8 -set lang=rust target/criterion\n",
+    .groups = groups,
+    .main = convert_main,
+};

@@ -19,25 +19,21 @@ struct options {
 #define AT(field) offsetof(struct options, field)
 
 static const struct flag flags[] = {
-    {"count", "N", flag_natural, AT(count), "measured runs, one line each (default 1)"},
-    {"warmup", "N", flag_natural, AT(warmup), "discarded runs before those (default 0)"},
-    {"name", "NAME", flag_string, AT(name), "of the benchmark (default Process/cmd=COMMAND)"},
-    {"ops", "N", flag_positive, AT(ops), "operations in one run, to divide by (default 1)"},
-    {"timeout", "TIME", flag_duration, AT(trial.timeout_ns), "per run; 0 for none (default 10m)"},
-    {"benchmem", NULL, flag_bool, AT(trial.benchmem), "count allocations (default true)"},
+    {"count", "N", flag_natural, AT(count), .help = "measured runs, one line each (default 1)"},
+    {"warmup", "N", flag_natural, AT(warmup), .help = "discarded runs before those (default 0)"},
+    {"name", "NAME", flag_string, AT(name),
+     .help = "of the benchmark (default Process/cmd=COMMAND)"},
+    {"ops", "N", flag_positive, AT(ops), .help = "operations in one run, to divide by (default 1)"},
+    {"timeout", "TIME", flag_duration, AT(trial.timeout_ns),
+     .help = "per run; 0 for none (default 10m)"},
+    {"benchmem", NULL, flag_bool, AT(trial.benchmem), .help = "count allocations (default true)"},
     {"metrics", "LIST", flag_metrics, AT(trial.metrics),
-     "more columns: cpu,peak,faults,instructions,cycles"},
-    {"pkg", "NAME", flag_string, AT(pkg), "the pkg: line (default: the command's name)"},
+     .help = "more columns: cpu,peak,faults,instructions,cycles", .choices = metric_names},
+    {"pkg", "NAME", flag_string, AT(pkg), .help = "the pkg: line (default: the command's name)"},
     {0},
 };
 
-static const struct command_help help = {
-    .name = "cbench exec",
-    .intro = "usage: cbench exec [flags] -- COMMAND [ARGUMENT...]\n"
-             "Measures any program, with its children: time, allocations and peak RSS.\n"
-             "Example: cbench exec -count 6 -- sort big.txt -o /dev/null | tee new.txt\n",
-    .stop_at_plain = true,
-};
+static const struct flag_group groups[] = {{flags, 0}, {profile_flags, AT(profiles)}, {0}};
 
 /* The name that the shim alone would give. The caller frees it. */
 static char *benchmark_name(const char *given, const char *command)
@@ -135,7 +131,7 @@ static int run(struct options *options, char **command)
     struct trial trial;
     struct error err;
     if (!command[0])
-        return cli_usage_error(&help, "no command is named");
+        return command_misused(&command_exec, "no command is named");
     if (profiles_open(&options->profiles, &err) != 0) {
         cli_error("%s", err.text);
         return EXIT_FAILED;
@@ -153,16 +149,15 @@ static int run(struct options *options, char **command)
     return ok ? EXIT_FINE : EXIT_FAILED;
 }
 
-int command_exec(char **argv)
+static int exec_main(char **argv)
 {
     struct options options = {.count = 1,
                               .ops = 1,
                               .name = "",
                               .trial = {.timeout_ns = 600 * NS_PER_SEC, .benchmem = true}};
-    struct flag_group groups[] = {{flags, &options}, {profile_flags, &options.profiles}, {0}};
     struct arguments args = {0};
     int status;
-    if (cli_parse(&help, groups, argv, &args, &status)) {
+    if (command_parse(&command_exec, &options, argv, &args, &status)) {
         VEC_PUSH(args.plain, NULL);
         status = run(&options, args.plain.at);
     }
@@ -170,3 +165,14 @@ int command_exec(char **argv)
     free(args.plain.at);
     return status;
 }
+
+const struct command command_exec = {
+    .name = "exec",
+    .summary = "measure any program: time, allocations and peak RSS",
+    .intro = "usage: cbench exec [flags] -- COMMAND [ARGUMENT...]\n"
+             "Measures any program, with its children: time, allocations and peak RSS.\n"
+             "Example: cbench exec -count 6 -- sort big.txt -o /dev/null | tee new.txt\n",
+    .stop_at_plain = true,
+    .groups = groups,
+    .main = exec_main,
+};

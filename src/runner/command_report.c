@@ -28,20 +28,15 @@ static int flag_profile(const char *text, void *field, struct error *err)
 #define AT(field) offsetof(struct options, field)
 
 static const struct flag flags[] = {
-    {"o", "FILE", flag_string, AT(output), "a .html or .md file (default: Markdown on stdout)"},
-    {"title", "TEXT", flag_string, AT(title), "the page's heading"},
+    {"o", "FILE", flag_string, AT(output),
+     .help = "a .html or .md file (default: Markdown on stdout)"},
+    {"title", "TEXT", flag_string, AT(title), .help = "the page's heading"},
     {"profile", "FILE", flag_profile, AT(profiles),
-     "add a .pb.gz as a flame graph; may be repeated"},
+     .help = "add a .pb.gz as a flame graph; may be repeated"},
     {0},
 };
 
-static const struct command_help help = {
-    .name = "cbench report",
-    .intro = "usage: cbench report [flags] [LABEL=]FILE...\n"
-             "Turns results into one page, with tables, charts and flame graphs.\n"
-             "Unless told, it chooses the columns and tables by looking at the results.\n"
-             "Example: cbench report results.txt -profile cpu.pb.gz -o report.html\n",
-};
+static const struct flag_group groups[] = {{flags, 0}, {query_flags, AT(query)}, {0}};
 
 static bool has_extension(const char *path, const char *one, const char *other)
 {
@@ -108,7 +103,7 @@ static int make_report(struct options *options, const struct arguments *args,
     struct tables *tables = grouped ? collection_tables(grouped) : NULL;
     int status = EXIT_FAILED;
     if (!tables) {
-        status = cli_usage_error(&help, err.text);
+        status = command_misused(&command_report, err.text);
     } else if (!tables->list.len) {
         cli_error("no result is left to report");
     } else if (read_profiles(&options->profiles)) {
@@ -127,24 +122,25 @@ static int run(struct options *options, const struct arguments *args)
     struct query everything = QUERY_DEFAULTS;
     struct error err;
     if (!args->plain.len)
-        return cli_usage_error(&help, "no result file is named; use - for standard input");
+        return command_misused(&command_report,
+                               "no result file is named; use - for standard input");
     if (output && !has_extension(output, ".html", ".htm") &&
         !has_extension(output, ".md", ".markdown"))
-        return cli_usage_error(&help, "-o must end in .html or .md");
+        return command_misused(&command_report, "-o must end in .html or .md");
     everything.filter = options->query.filter;
     struct collection *flat = collection_new(&everything, &err);
-    int status = flat ? make_report(options, args, flat) : cli_usage_error(&help, err.text);
+    int status =
+        flat ? make_report(options, args, flat) : command_misused(&command_report, err.text);
     collection_free(flat);
     return status;
 }
 
-int command_report(char **argv)
+static int report_main(char **argv)
 {
     struct options options = {.query.filter = "*", .title = "Benchmark results"};
-    struct flag_group groups[] = {{flags, &options}, {query_flags, &options.query}, {0}};
     struct arguments args = {0};
     int status;
-    if (cli_parse(&help, groups, argv, &args, &status))
+    if (command_parse(&command_report, &options, argv, &args, &status))
         status = run(&options, &args);
     for (size_t i = 0; i < options.profiles.len; i++)
         call_tree_free(&options.profiles.at[i].tree);
@@ -152,3 +148,15 @@ int command_report(char **argv)
     free(args.plain.at);
     return status;
 }
+
+const struct command command_report = {
+    .name = "report",
+    .summary = "make a page of tables, charts and flame graphs",
+    .intro = "usage: cbench report [flags] [LABEL=]FILE...\n"
+             "Turns results into one page, with tables, charts and flame graphs.\n"
+             "Unless told, it chooses the columns and tables by looking at the results.\n"
+             "Example: cbench report results.txt -profile cpu.pb.gz -o report.html\n",
+    .takes_labels = true,
+    .groups = groups,
+    .main = report_main,
+};

@@ -19,22 +19,21 @@ struct options {
 #define AT(field) offsetof(struct options, field)
 
 static const struct flag flags[] = {
-    {"count", "N", flag_natural, AT(suite.count), "epochs of each benchmark (default 1)"},
-    {"benchtime", "TIME|Nx", flag_benchtime, AT(selection.benchtime), "of one epoch (default 1s)"},
+    {"count", "N", flag_natural, AT(suite.count), .help = "epochs of each benchmark (default 1)"},
+    {"benchtime", "TIME|Nx", flag_benchtime, AT(selection.benchtime),
+     .help = "of one epoch (default 1s)"},
     {"metrics", "LIST", flag_metrics, AT(selection.worker.metrics),
-     "more columns: cpu,peak,faults,instructions,cycles"},
-    {"pkg", "NAME", flag_string, AT(suite.pkg), "the pkg: line (default: the library's name)"},
-    {"list", "REGEXP", flag_string, AT(list), "print the matching names and run nothing"},
-    {"v", NULL, flag_bool, AT(suite.verbose), "name each benchmark as it starts"},
-    {"version", NULL, flag_bool, AT(version), "print the version"},
+     .help = "more columns: cpu,peak,faults,instructions,cycles", .choices = metric_names},
+    {"pkg", "NAME", flag_string, AT(suite.pkg),
+     .help = "the pkg: line (default: the library's name)"},
+    {"list", "REGEXP", flag_string, AT(list), .help = "print the matching names and run nothing"},
+    {"v", NULL, flag_bool, AT(suite.verbose), .help = "name each benchmark as it starts"},
+    {"version", NULL, flag_bool, AT(version), .help = "print the version"},
     {0},
 };
 
-#define INTRO                                                                                      \
-    "usage: cbench LIBRARY.so... [flags]\n"                                                        \
-    "       cbench COMMAND [arguments]\n"                                                          \
-    "Runs the benchmarks in shared libraries, and prints Go's benchmark format.\n"                 \
-    "Example: cbench libdecode_bench.so -bench Varints -count 6 | tee new.txt\n"
+static const struct flag_group groups[] = {
+    {flags, 0}, {selection_flags, AT(selection)}, {profile_flags, AT(profiles)}, {0}};
 
 typedef VEC(struct library) libraries;
 
@@ -80,8 +79,7 @@ static bool run_suite(struct options *options, const libraries *opened)
     return profiles_write(&options->profiles) && ok;
 }
 
-static int run(const struct command_help *help, struct options *options,
-               const struct arguments *args)
+static int run(struct options *options, const struct arguments *args)
 {
     struct error err;
     struct regex *listed = NULL;
@@ -90,10 +88,10 @@ static int run(const struct command_help *help, struct options *options,
         return EXIT_FINE;
     }
     if (!args->plain.len)
-        return cli_usage_error(help, "no benchmark library is named");
+        return command_misused(&command_run, "no benchmark library is named");
     if (selection_prepare(&options->selection, &err) != 0 ||
         (*options->list && !(listed = regex_compile(options->list, &err))))
-        return cli_usage_error(help, err.text);
+        return command_misused(&command_run, err.text);
 
     if (!listed && profiles_open(&options->profiles, &err) != 0) {
         cli_error("%s", err.text);
@@ -119,23 +117,25 @@ static int run(const struct command_help *help, struct options *options,
     return ok ? EXIT_FINE : EXIT_FAILED;
 }
 
-int command_run(char **argv, const char *command_list)
+static int run_main(char **argv)
 {
-    char *intro = xformat(INTRO "\nCommands:\n%s\nFlags:", command_list);
-    struct command_help help = {.name = "cbench", .intro = intro};
     struct options options = {.suite.count = 1, .list = ""};
     selection_init(&options.selection);
-    struct flag_group groups[] = {{flags, &options},
-                                  {selection_flags, &options.selection},
-                                  {profile_flags, &options.profiles},
-                                  {0}};
     struct arguments args = {0};
     int status;
-    if (cli_parse(&help, groups, argv, &args, &status))
-        status = run(&help, &options, &args);
+    if (command_parse(&command_run, &options, argv, &args, &status))
+        status = run(&options, &args);
     profiles_free(&options.profiles);
     selection_free(&options.selection);
     free(args.plain.at);
-    free(intro);
     return status;
 }
+
+const struct command command_run = {
+    .summary = "the flags for running libraries",
+    .intro = "usage: cbench LIBRARY.so... [flags]\n"
+             "Example: cbench libdecode_bench.so -bench Varints -cpuprofile cpu.pb.gz\n",
+    .help = commands_overview,
+    .groups = groups,
+    .main = run_main,
+};

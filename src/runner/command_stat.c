@@ -10,30 +10,27 @@ struct options {
     double alpha, confidence;
 };
 
+#define AT(field) offsetof(struct options, field)
+
 static const struct flag flags[] = {
-    {"alpha", "P", flag_probability, offsetof(struct options, alpha),
-     "a change counts if p is at most this (default 0.05)"},
-    {"confidence", "P", flag_probability, offsetof(struct options, confidence),
-     "level of the ± intervals (default 0.95)"},
+    {"alpha", "P", flag_probability, AT(alpha),
+     .help = "a change counts if p is at most this (default 0.05)"},
+    {"confidence", "P", flag_probability, AT(confidence),
+     .help = "level of the ± intervals (default 0.95)"},
     {0},
 };
 
-static const struct command_help help = {
-    .name = "cbench stat",
-    .intro = "usage: cbench stat [flags] [LABEL=]FILE...\n"
-             "Summarizes and compares results, in benchstat's tables. - is standard input.\n"
-             "KEYS: .file .name .fullname .config /part /gomaxprocs, or one such as pkg.\n"
-             "Example: cbench stat -threshold 5% old.txt new.txt\n",
-};
+static const struct flag_group groups[] = {
+    {query_flags, AT(query)}, {flags, 0}, {presentation_flags, AT(presentation)}, {0}};
 
 static int run(const struct options *options, struct arguments *args)
 {
     struct error err;
     if (!args->plain.len)
-        return cli_usage_error(&help, "no result file is named; use - for standard input");
+        return command_misused(&command_stat, "no result file is named; use - for standard input");
     struct collection *collection = collection_new(&options->query, &err);
     if (!collection)
-        return cli_usage_error(&help, err.text);
+        return command_misused(&command_stat, err.text);
 
     strings failures = {0};
     bool whole = inputs_collect(args->plain.at, args->plain.len, collection, &failures);
@@ -47,18 +44,26 @@ static int run(const struct options *options, struct arguments *args)
     return status == EXIT_FINE && !whole ? EXIT_FAILED : status;
 }
 
-int command_stat(char **argv)
+static int stat_main(char **argv)
 {
     struct options options = {.query = QUERY_DEFAULTS, .alpha = 0.05, .confidence = 0.95};
-    struct flag_group groups[] = {{query_flags, &options.query},
-                                  {flags, &options},
-                                  {presentation_flags, &options.presentation},
-                                  {0}};
     struct arguments args = {0};
     int status;
-    if (cli_parse(&help, groups, argv, &args, &status))
+    if (command_parse(&command_stat, &options, argv, &args, &status))
         status = run(&options, &args);
     gate_free(&options.presentation.limits);
     free(args.plain.at);
     return status;
 }
+
+const struct command command_stat = {
+    .name = "stat",
+    .summary = "summarize and compare result files; gate on regressions",
+    .intro = "usage: cbench stat [flags] [LABEL=]FILE...\n"
+             "Summarizes and compares results, in benchstat's tables. - is standard input.\n"
+             "KEYS: .file .name .fullname .config /part /gomaxprocs, or one such as pkg.\n"
+             "Example: cbench stat -threshold 5% old.txt new.txt\n",
+    .takes_labels = true,
+    .groups = groups,
+    .main = stat_main,
+};

@@ -1,14 +1,23 @@
-/* The commands. Each takes the arguments after its name, answers -h, and returns an exit status. */
+/* The commands, and the list of them. */
 #ifndef RUNNER_COMMANDS_H
 #define RUNNER_COMMANDS_H
 
-/* The one without a name. Its help is cbench's own, and shows `command_list`. */
-int command_run(char **argv, const char *command_list);
+#include "runner/command.h"
 
-int command_ab(char **argv);
-int command_stat(char **argv);
-int command_convert(char **argv);
-int command_report(char **argv);
-int command_exec(char **argv);
+extern const struct command command_run, command_ab, command_stat, command_exec, command_convert,
+    command_report, command_help;
+
+/* Those that have a name, up to a NULL. */
+extern const struct command *const commands[];
+const struct command *commands_find(const char *name);
+/* The name that a word is a slip for, or NULL. */
+const char *commands_guess(const char *word);
+/* Says that there is no such command. Returns EXIT_USAGE. */
+int commands_lack(const char *word);
+
+/* Prints cbench's own help: the commands, and the flags of command_run in brief. */
+int commands_overview(void);
+/* What `cbench help` takes to explain all the flags of command_run, which has no name. */
+#define RUN_TOPIC "flags"
 
 #endif

@@ -11,12 +11,13 @@ enum { MOST_REMARKS = 100 };
 #define AT(field) offsetof(struct query, field)
 
 const struct flag query_flags[] = {
-    {"col", "KEYS", flag_string, AT(column), "a column for each value of these (default .file)"},
-    {"row", "KEYS", flag_string, AT(row), "a row for each (default .fullname)"},
-    {"table", "KEYS", flag_string, AT(table), "a table for each (default .config)"},
-    {"ignore", "KEYS", flag_string, AT(ignore), "pool results that differ only in these"},
+    {"col", "KEYS", flag_string, AT(column),
+     .help = "a column for each value of these (default .file)"},
+    {"row", "KEYS", flag_string, AT(row), .help = "a row for each (default .fullname)"},
+    {"table", "KEYS", flag_string, AT(table), .help = "a table for each (default .config)"},
+    {"ignore", "KEYS", flag_string, AT(ignore), .help = "pool results that differ only in these"},
     {"filter", "EXPR", flag_string, AT(filter),
-     "keep only these, as in '.name:Decode .unit:ns/op'"},
+     .help = "keep only these, as in '.name:Decode .unit:ns/op'"},
     {0},
 };
 

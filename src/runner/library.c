@@ -3,6 +3,7 @@
 #include "benchfmt/name.h"
 #include "runner/cli.h"
 #include "runner/worker.h"
+#include "util/flags.h"
 
 #include <string.h>
 #include <unistd.h>

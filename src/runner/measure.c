@@ -7,14 +7,17 @@
 #include <errno.h>
 #include <string.h>
 
-static const struct {
-    const char *name, *unit;
-} metrics[METRIC_COUNT] = {
-    [METRIC_CPU] = {"cpu", "cpu-ns/op"},
-    [METRIC_FAULTS] = {"faults", "faults/op"},
-    [METRIC_INSTRUCTIONS] = {"instructions", "instructions/op"},
-    [METRIC_CYCLES] = {"cycles", "cycles/op"},
-    [METRIC_PEAK] = {"peak", "peak-heap-B"},
+const char *const metric_names[METRIC_COUNT + 1] = {
+    [METRIC_CPU] = "cpu",       [METRIC_FAULTS] = "faults", [METRIC_INSTRUCTIONS] = "instructions",
+    [METRIC_CYCLES] = "cycles", [METRIC_PEAK] = "peak",
+};
+
+static const char *const metric_units[METRIC_COUNT] = {
+    [METRIC_CPU] = "cpu-ns/op",
+    [METRIC_FAULTS] = "faults/op",
+    [METRIC_INSTRUCTIONS] = "instructions/op",
+    [METRIC_CYCLES] = "cycles/op",
+    [METRIC_PEAK] = "peak-heap-B",
 };
 
 int flag_metrics(const char *text, void *field, struct error *err)
@@ -23,13 +26,11 @@ int flag_metrics(const char *text, void *field, struct error *err)
     uint32_t chosen = 0;
     int status = 0;
     for (size_t i = 0; i < names.len && status == 0; i++) {
-        int metric = 0;
-        while (metric < METRIC_COUNT && strcmp(names.at[i], metrics[metric].name) != 0)
-            metric++;
-        chosen |= METRIC_BIT(metric);
-        if (metric == METRIC_COUNT)
-            status = error_set(err, "no metric \"%s\"; use cpu, peak, faults, instructions, cycles",
-                               names.at[i]);
+        size_t metric;
+        if (parse_choice(names.at[i], metric_names, &metric, err) == 0)
+            chosen |= METRIC_BIT(metric);
+        else
+            status = error_set(err, "no metric \"%s\"; %s", names.at[i], err->text);
     }
     strings_free(&names);
     *(uint32_t *)field = chosen;
@@ -38,7 +39,7 @@ int flag_metrics(const char *text, void *field, struct error *err)
 
 const char *measure_unit(enum metric metric)
 {
-    return metrics[metric].unit;
+    return metric_units[metric];
 }
 
 void measure_warn_counters(int cause)
@@ -150,9 +151,9 @@ static void add_extras(const struct outcome *outcome, bf_values *values)
             VEC_PUSH(*values, outcome->custom.at[i]);
     for (int metric = 0; metric < METRIC_COUNT; metric++) {
         double per = metric == METRIC_PEAK ? 1 : (double)epoch->iterations;
-        if ((epoch->measured & METRIC_BIT(metric)) && !find_custom(outcome, metrics[metric].unit))
+        if ((epoch->measured & METRIC_BIT(metric)) && !find_custom(outcome, metric_units[metric]))
             VEC_PUSH(*values,
-                     (struct bf_value){(double)epoch->metrics[metric] / per, metrics[metric].unit});
+                     (struct bf_value){(double)epoch->metrics[metric] / per, metric_units[metric]});
     }
     if (values->len > first)
         qsort(values->at + first, values->len - first, sizeof *values->at, by_unit);

@@ -9,6 +9,8 @@ typedef VEC(struct bf_value) bf_values;
 
 /* -metrics; the field is a uint32_t of METRIC_BITs. */
 flag_parser flag_metrics;
+/* By enum metric, then NULL. */
+extern const char *const metric_names[];
 
 /* The unit of a metric's column. */
 const char *measure_unit(enum metric metric);

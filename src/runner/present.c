@@ -8,16 +8,15 @@
 
 #include <string.h>
 
+static const char *const format_names[] = {"text", "csv", "markdown", "json", NULL};
+
 static int flag_format(const char *text, void *field, struct error *err)
 {
-    static const char *const names[] = {"text", "csv", "markdown", "json"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (!strcmp(strcmp(text, "md") ? text : "markdown", names[i])) {
-            *(enum format *)field = (enum format)i;
-            return 0;
-        }
-    }
-    return error_set(err, "use text, csv, markdown or json");
+    size_t index;
+    if (parse_choice(strcmp(text, "md") ? text : "markdown", format_names, &index, err) != 0)
+        return -1;
+    *(enum format *)field = (enum format)index;
+    return 0;
 }
 
 static int flag_threshold(const char *text, void *field, struct error *err)
@@ -35,9 +34,9 @@ int flag_probability(const char *text, void *field, struct error *err)
 
 const struct flag presentation_flags[] = {
     {"format", "NAME", flag_format, offsetof(struct presentation, format),
-     "text, csv, markdown or json"},
+     .help = "text, csv, markdown or json", .choices = format_names},
     {"threshold", "LIMITS", flag_threshold, offsetof(struct presentation, limits),
-     "exit 3 if worse by more: 5% or sec/op=5%,allocs/op=0"},
+     .help = "exit 3 if worse by more: 5% or sec/op=5%,allocs/op=0"},
     {0},
 };
 

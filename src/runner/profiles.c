@@ -22,12 +22,14 @@ static int flag_heap_rate(const char *text, void *field, struct error *err)
 #define AT(field) offsetof(struct profiles, field)
 
 const struct flag profile_flags[] = {
-    {"cpuprofile", "FILE", flag_string, AT(cpu.argument), "write a CPU profile for pprof"},
-    {"cpuprofilerate", "HZ", flag_positive, AT(cpu.rate), "samples per CPU second (default 250)"},
-    {"memprofile", "FILE", flag_string, AT(heap.argument), "write a heap profile for pprof"},
+    {"cpuprofile", "FILE", flag_string, AT(cpu.argument), .help = "write a CPU profile for pprof"},
+    {"cpuprofilerate", "HZ", flag_positive, AT(cpu.rate),
+     .help = "samples per CPU second (default 250)"},
+    {"memprofile", "FILE", flag_string, AT(heap.argument),
+     .help = "write a heap profile for pprof"},
     {"memprofilerate", "N", flag_heap_rate, AT(heap.rate),
-     "bytes per sample; 1 for all (default 524288)"},
-    {"outputdir", "DIR", flag_string, AT(outputdir), "where relative profile paths go"},
+     .help = "bytes per sample; 1 for all (default 524288)"},
+    {"outputdir", "DIR", flag_string, AT(outputdir), .help = "where relative profile paths go"},
     {0},
 };
 

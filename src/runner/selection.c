@@ -52,6 +52,8 @@ static int flag_shard(const char *text, void *field, struct error *err)
     return ok ? 0 : error_set(err, "use K/N with K from 1 to N, as in 2/4");
 }
 
+static const char *const shuffle_words[] = {"on", "off", NULL};
+
 static int flag_shuffle(const char *text, void *field, struct error *err)
 {
     struct shuffle *shuffle = field;
@@ -64,17 +66,20 @@ static int flag_shuffle(const char *text, void *field, struct error *err)
 #define AT(field) offsetof(struct selection, field)
 
 const struct flag selection_flags[] = {
-    {"bench", "REGEXP", flag_string, AT(bench_text), "run only these; / separates sub-benchmarks"},
-    {"skip", "REGEXP", flag_string, AT(skip_text), "leave these out"},
-    {"cpu", "LIST", flag_cpus, AT(cpus), "thread counts, as in 1,2,4 (default: usable CPUs)"},
-    {"benchmem", NULL, flag_bool, AT(worker.benchmem), "count allocations (default true)"},
+    {"bench", "REGEXP", flag_string, AT(bench_text),
+     .help = "run only these; / separates sub-benchmarks"},
+    {"skip", "REGEXP", flag_string, AT(skip_text), .help = "leave these out"},
+    {"cpu", "LIST", flag_cpus, AT(cpus),
+     .help = "thread counts, as in 1,2,4 (default: usable CPUs)"},
+    {"benchmem", NULL, flag_bool, AT(worker.benchmem), .help = "count allocations (default true)"},
     {"timeout", "TIME", flag_duration, AT(worker.timeout_ns),
-     "per epoch; 0 for none (default 10m)"},
-    {"shuffle", "on|SEED", flag_shuffle, AT(shuffle), "run in a random order"},
-    {"shard", "K/N", flag_shard, AT(shard), "run the Kth of N parts of the suite"},
-    {"failfast", NULL, flag_bool, AT(failfast), "stop at the first failure"},
-    {"short", NULL, flag_bool, AT(worker.is_short), "make cbench_short true"},
-    {"run", "REGEXP", flag_string, AT(ignored), NULL},
+     .help = "per epoch; 0 for none (default 10m)"},
+    {"shuffle", "on|SEED", flag_shuffle, AT(shuffle), .help = "run in a random order",
+     .choices = shuffle_words},
+    {"shard", "K/N", flag_shard, AT(shard), .help = "run the Kth of N parts of the suite"},
+    {"failfast", NULL, flag_bool, AT(failfast), .help = "stop at the first failure"},
+    {"short", NULL, flag_bool, AT(worker.is_short), .help = "make cbench_short true"},
+    {"run", "REGEXP", flag_string, AT(ignored), .help = NULL},
     {0},
 };
 

@@ -9,7 +9,8 @@ static size_t smaller(size_t a, size_t b)
     return a < b ? a : b;
 }
 
-size_t flags_distance(const char *a, const char *b)
+/* A swap of neighbours is one edit. */
+static size_t edit_distance(const char *a, const char *b)
 {
     enum { MOST = 32 };
     size_t rows = strnlen(a, MOST), columns = strnlen(b, MOST), cost[MOST + 1][MOST + 1];
@@ -27,48 +28,94 @@ size_t flags_distance(const char *a, const char *b)
     return cost[rows][columns];
 }
 
-static const struct flag *find(const struct flag_group *groups, const char *name, void **field,
-                               struct error *err)
+void guess_offer(struct guess *guess, const char *name)
 {
-    const char *nearest = NULL;
-    size_t least = strlen(name) / 3 + 2;
-    for (; groups->flags; groups++) {
-        for (const struct flag *flag = groups->flags; flag->name; flag++) {
+    size_t len = strlen(guess->word), distance = edit_distance(name, guess->word);
+    if (distance < (guess->meant ? guess->distance : smaller(len / 3 + 2, len))) {
+        guess->meant = name;
+        guess->distance = distance;
+    }
+}
+
+flag_list flags_shown(const struct flag_group *groups)
+{
+    flag_list shown = {0};
+    for (; groups->flags; groups++)
+        for (const struct flag *flag = groups->flags; flag->name; flag++)
+            if (flag->help)
+                VEC_PUSH(shown, flag);
+    return shown;
+}
+
+bool flags_is_flag(const char *word)
+{
+    return word[0] == '-' && word[1];
+}
+
+static const char *after_dashes(const char *word)
+{
+    return word + (word[1] == '-' ? 2 : 1);
+}
+
+/* The caller frees it. */
+static char *name_in(const char *word)
+{
+    word = after_dashes(word);
+    if (!strncmp(word, "test.", 5))
+        word += 5;
+    return xstrndup(word, strcspn(word, "="));
+}
+
+/* Leaves *group at the one that holds the flag. */
+static const struct flag *find(const struct flag_group **group, const char *word)
+{
+    char *name = name_in(word);
+    for (; (*group)->flags; ++*group) {
+        for (const struct flag *flag = (*group)->flags; flag->name; flag++) {
             if (!strcmp(flag->name, name)) {
-                *field = (char *)groups->options + flag->offset;
+                free(name);
                 return flag;
-            }
-            size_t distance = flags_distance(flag->name, name);
-            if (flag->help && distance < least && distance < strlen(name)) {
-                least = distance;
-                nearest = flag->name;
             }
         }
     }
-    if (nearest)
-        error_format(err, "flag provided but not defined: -%s; did you mean -%s?", name, nearest);
-    else
-        error_format(err, "flag provided but not defined: -%s", name);
+    free(name);
     return NULL;
 }
 
-/* Parses the flag at **argv, and moves past its value if that is the next argument. */
-static int parse_one(const struct flag_group *groups, char ***argv, struct error *err)
+const struct flag *flags_find(const struct flag_group *groups, const char *word)
 {
-    const char *word = **argv + ((**argv)[1] == '-' ? 2 : 1);
-    if (!strncmp(word, "test.", 5))
-        word += 5;
-    const char *equals = strchr(word, '=');
-    char *name = xstrndup(word, equals ? (size_t)(equals - word) : strlen(word));
-    void *field;
-    const struct flag *flag = find(groups, name, &field, err);
+    return find(&groups, word);
+}
+
+static int not_defined(const struct flag_group *groups, const char *word, struct error *err)
+{
+    char *name = name_in(word);
+    struct guess guess = {.word = name};
+    flag_list shown = flags_shown(groups);
+    for (size_t i = 0; i < shown.len; i++)
+        guess_offer(&guess, shown.at[i]->name);
+    guess_offer(&guess, "help");
+    error_format(err, "flag provided but not defined: -%s", name);
+    if (guess.meant)
+        error_format(err, "%s; did you mean -%s?", err->text, guess.meant);
+    free(shown.at);
     free(name);
+    return -1;
+}
+
+/* Parses the flag at **argv, and moves past its value if that is the next argument. */
+static int parse_one(const struct flag_group *groups, char *options, char ***argv,
+                     struct error *err)
+{
+    const struct flag_group *group = groups;
+    const struct flag *flag = find(&group, **argv);
     if (!flag)
-        return -1;
+        return not_defined(groups, **argv, err);
+    const char *equals = strchr(**argv, '=');
     const char *value = equals ? equals + 1 : flag->value_name ? *++*argv : "true";
     if (!value)
         return error_set(err, "flag needs an argument: -%s %s", flag->name, flag->value_name);
-    if (flag->parse(value, field, err) != 0)
+    if (flag->parse(value, options + group->offset + flag->offset, err) != 0)
         return error_set(err, "invalid value \"%s\" for flag -%s: %s", value, flag->name,
                          err->text);
     return 0;
@@ -76,44 +123,29 @@ static int parse_one(const struct flag_group *groups, char ***argv, struct error
 
 static bool asks_for_help(const char *word)
 {
-    word += word[1] == '-' ? 2 : 1;
+    word = after_dashes(word);
     return !strcmp(word, "h") || !strcmp(word, "help");
 }
 
-int flags_parse(const struct flag_group *groups, char **argv, bool stop_at_plain,
+int flags_parse(const struct flag_group *groups, void *options, char **argv, bool stop_at_plain,
                 struct arguments *out, struct error *err)
 {
     for (; *argv && strcmp(*argv, "--") != 0; argv++) {
-        bool plain = (*argv)[0] != '-' || !(*argv)[1];
+        bool plain = !flags_is_flag(*argv);
         if (plain && stop_at_plain)
             break;
         if (plain)
             VEC_PUSH(out->plain, *argv);
         else if (asks_for_help(*argv))
             out->help = true;
-        else if (parse_one(groups, &argv, err) != 0)
+        else if (parse_one(groups, options, &argv, err) != 0)
             return -1;
     }
-    out->before_dashes = out->plain.len;
     if (*argv && !strcmp(*argv, "--"))
         argv++;
     for (; *argv; argv++)
         VEC_PUSH(out->plain, *argv);
     return 0;
-}
-
-void flags_help(const struct flag_group *groups, struct buf *out)
-{
-    enum { COLUMN = 22 };
-    for (; groups->flags; groups++) {
-        for (const struct flag *flag = groups->flags; flag->name; flag++) {
-            if (!flag->help)
-                continue;
-            char *left = xformat("-%s %s", flag->name, flag->value_name ? flag->value_name : "");
-            buf_printf(out, "  %-*s %s\n", COLUMN - 3, left, flag->help);
-            free(left);
-        }
-    }
 }
 
 int flag_bool(const char *text, void *field, struct error *err)
@@ -134,6 +166,17 @@ int flag_string(const char *text, void *field, struct error *err)
     (void)err;
     *(const char **)field = text;
     return 0;
+}
+
+int parse_choice(const char *text, const char *const *choices, size_t *index, struct error *err)
+{
+    for (*index = 0; choices[*index]; ++*index)
+        if (!strcmp(text, choices[*index]))
+            return 0;
+    error_format(err, "use %s", choices[0]);
+    for (size_t i = 1; choices[i]; i++)
+        error_format(err, "%s%s%s", err->text, choices[i + 1] ? ", " : " or ", choices[i]);
+    return -1;
 }
 
 int parse_int64(const char *text, int64_t *value, struct error *err)

@@ -101,7 +101,7 @@ def test_version_and_help():
 
 def test_the_docs_name_every_flag_in_the_help():
     docs = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
-    flags = re.findall(r"^  (-\w+)", cbench("-h").stdout, re.M)
+    flags = re.findall(r"^  (-\w+)", cbench("help", "flags").stdout, re.M)
     assert len(flags) > 15
     assert [flag for flag in flags if not re.search(f"`{flag}[ `=]", docs)] == []
 

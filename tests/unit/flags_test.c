@@ -15,9 +15,9 @@ struct options {
 };
 
 static const struct flag flags[] = {
-    {"quick", NULL, flag_bool, offsetof(struct options, quick), "hurry"},
-    {"count", "N", flag_natural, offsetof(struct options, count), "how many"},
-    {"name", "TEXT", flag_string, offsetof(struct options, name), NULL},
+    {"quick", NULL, flag_bool, offsetof(struct options, quick), .help = "hurry"},
+    {"count", "N", flag_natural, offsetof(struct options, count), .help = "how many"},
+    {"name", "TEXT", flag_string, offsetof(struct options, name), .help = NULL},
     {0},
 };
 
@@ -30,13 +30,12 @@ static const char *parsed(const char *line, bool stop_at_plain)
         argv[i] = strsep(&rest, " ");
     struct options options = {.name = ""};
     struct arguments args = {0};
-    if (flags_parse((struct flag_group[]){{flags, &options}, {0}}, argv, stop_at_plain, &args,
+    if (flags_parse((struct flag_group[]){{flags, 0}, {0}}, &options, argv, stop_at_plain, &args,
                     &result) == 0) {
         error_format(&result, "%d %lld '%s'%s", options.quick, (long long)options.count,
                      options.name, args.help ? " help" : "");
         for (size_t i = 0; i < args.plain.len; i++)
-            error_format(&result, i < args.before_dashes ? "%s [%s]" : "%s <%s>", result.text,
-                         args.plain.at[i]);
+            error_format(&result, "%s [%s]", result.text, args.plain.at[i]);
     }
     free(args.plain.at);
     free(copy);
@@ -51,12 +50,13 @@ TEST(syntax_is_gos)
         {"-quick false", "1 0 '' [false]"},
         {"-quick -quick=F", "0 0 ''"},
         {"-name -count -name= -name --", "0 0 '--'"},
-        {"a -- -count --", "0 0 '' [a] <-count> <-->"},
+        {"a -- -count --", "0 0 '' [a] [-count] [--]"},
         {"--help", "0 0 '' help"},
         {"-count", "flag needs an argument: -count N"},
         {"-quick=", "invalid value \"\" for flag -quick: use true or false"},
         {"-conut=1", "flag provided but not defined: -conut; did you mean -count?"},
         {"-nane", "flag provided but not defined: -nane"}, /* hidden flags are not offered */
+        {"--hlep", "flag provided but not defined: -hlep; did you mean -help?"},
         {"-c", "flag provided but not defined: -c"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
@@ -65,7 +65,7 @@ TEST(syntax_is_gos)
 
 TEST(a_command_keeps_its_own_flags)
 {
-    assert_string_equal(parsed("-count 1 ls -count -- x", true), "0 1 '' <ls> <-count> <--> <x>");
+    assert_string_equal(parsed("-count 1 ls -count -- x", true), "0 1 '' [ls] [-count] [--] [x]");
 }
 
 TEST(whole_numbers)
