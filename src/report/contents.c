@@ -108,7 +108,7 @@ static struct sheet_entry describe_leader(const struct outline *outline, const s
         buf_printf(&aside, ", but behind it in %zu case%s", duel.lost, plural(duel.lost));
     if (duel.untested)
         buf_puts(&aside, "; too few samples to be sure");
-    return (struct sheet_entry){buf_take(&text), aside.data, leaders == 1};
+    return (struct sheet_entry){buf_take(&text), aside.data, .bold = leaders == 1};
 }
 
 static void add_leader(struct sheet *sheet, const struct outline *outline,
@@ -127,11 +127,12 @@ struct sheet contents_summary(const struct outline *outline)
     bool compares = false;
     for (size_t i = 0; i < outline->sections.len; i++)
         compares |= outline->sections.at[i].compares;
-    struct sheet sheet = {.width = 3 + compares, .text_columns = compares};
-    const char *headings[] = {"Benchmark", "Best", "Cases", "Range"};
-    for (size_t i = 0; i < COUNT_OF(headings); i++)
-        if (i != 1 || compares)
-            sheet_add(&sheet, "%s", headings[i]);
+    struct sheet sheet = {.width = 3 + compares};
+    sheet_add(&sheet, "Benchmark");
+    if (compares)
+        sheet_add_words(&sheet, "Best");
+    sheet_add(&sheet, "Cases");
+    sheet_add(&sheet, "Range");
     for (size_t i = 0; i < outline->sections.len; i++) {
         const struct section *section = &outline->sections.at[i];
         sheet_add(&sheet, "%s", section->title);
@@ -161,7 +162,7 @@ static void add_cell(struct sheet *sheet, const struct pivot *pivot, const struc
             free(note);
         }
     }
-    sheet_take(sheet, (struct sheet_entry){buf_take(&text), spread.data, bold});
+    sheet_take(sheet, (struct sheet_entry){buf_take(&text), spread.data, .bold = bold});
 }
 
 struct sheet contents_pivot(const struct outline *outline, const struct section *section,
@@ -196,8 +197,9 @@ struct sheet contents_ranking(const struct outline *outline, const struct pivot 
     sheet_add(&sheet, "Shared cases");
     for (size_t i = 0; i < ranking.len; i++) {
         const struct standing *one = &ranking.at[i];
-        sheet_take(&sheet, (struct sheet_entry){xstrdup(outline->column_labels.at[one->column]),
-                                                NULL, one->rank == 1});
+        sheet_take(&sheet,
+                   (struct sheet_entry){.text = xstrdup(outline->column_labels.at[one->column]),
+                                        .bold = one->rank == 1});
         sheet_add(&sheet, "%zu", one->rank);
         sheet_add(&sheet, "%.2f×", one->behind);
         sheet_add(&sheet, "%zu", one->cases);
@@ -284,11 +286,11 @@ static void gather_settings(struct settings *all, const struct report *report)
 struct sheet contents_configuration(const struct report *report)
 {
     struct settings all = {0};
-    struct sheet sheet = {.width = 2, .text_columns = 1};
+    struct sheet sheet = {.width = 2};
     size_t cpus = 0;
     gather_settings(&all, report);
     sheet_add(&sheet, "Key");
-    sheet_add(&sheet, "Value");
+    sheet_add_words(&sheet, "Value");
     for (size_t i = 0; i < all.users.len; i++) {
         const char *key = all.pairs.keys.at[i].data;
         cpus += !strcmp(key, "cpu");

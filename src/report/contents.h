@@ -4,7 +4,7 @@
 
 #include "report/outline.h"
 #include "report/report.h"
-#include "report/sheet.h"
+#include "stat/sheet.h"
 
 /* One sentence. The caller frees it. */
 char *contents_totals(const struct outline *outline);

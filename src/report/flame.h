@@ -3,7 +3,7 @@
 #define REPORT_FLAME_H
 
 #include "pprof/call_tree.h"
-#include "report/sheet.h"
+#include "stat/sheet.h"
 
 /* Inline SVG, callers on top. The page's script zooms it. */
 void flame_graph(const struct call_tree *tree, struct buf *out);

@@ -1,6 +1,7 @@
 #include "report/chart.h"
 #include "report/contents.h"
 #include "report/flame.h"
+#include "report/sheet_html.h"
 #include "util/escape.h"
 
 /* page.css and page.js, which the build turns into these. */

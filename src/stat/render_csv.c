@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-struct sheet {
+struct csv {
     const struct tables *tables;
     struct buf *out, *warnings;
     struct buf text;   /* of the field to come */
@@ -13,129 +13,129 @@ struct sheet {
 };
 
 /* A value and its spread; then a change and its evidence; then, for pairs, a verdict. */
-static size_t start_of(const struct sheet *sheet, size_t column)
+static size_t start_of(const struct csv *csv, size_t column)
 {
-    return column ? 3 + (column - 1) * (sheet->tables->paired ? 5 : 4) : 1;
+    return column ? 3 + (column - 1) * (csv->tables->paired ? 5 : 4) : 1;
 }
 
-static void put(struct sheet *sheet, const char *more)
+static void put(struct csv *csv, const char *more)
 {
-    buf_puts(&sheet->text, more);
-    buf_puts(sheet->out, sheet->field++ ? "," : "");
-    escape_csv(sheet->out, sheet->text.data);
-    buf_set_len(&sheet->text, 0);
+    buf_puts(&csv->text, more);
+    buf_puts(csv->out, csv->field++ ? "," : "");
+    escape_csv(csv->out, csv->text.data);
+    buf_set_len(&csv->text, 0);
 }
 
-static void skip_to(struct sheet *sheet, size_t field)
+static void skip_to(struct csv *csv, size_t field)
 {
-    while (sheet->field < field)
-        put(sheet, "");
+    while (csv->field < field)
+        put(csv, "");
 }
 
-static void end_row(struct sheet *sheet)
+static void end_row(struct csv *csv)
 {
-    buf_putc(sheet->out, '\n');
-    sheet->row++;
-    sheet->field = 0;
+    buf_putc(csv->out, '\n');
+    csv->row++;
+    csv->field = 0;
 }
 
-static void warn(struct sheet *sheet, const char *note)
+static void warn(struct csv *csv, const char *note)
 {
     char letters[16] = "", *first = letters + sizeof letters - 1;
-    for (size_t n = sheet->field + 1; n; n = (n - 1) / 26)
+    for (size_t n = csv->field + 1; n; n = (n - 1) / 26)
         *--first = (char)('A' + (n - 1) % 26);
     if (note)
-        buf_printf(sheet->warnings, "%s%zu: %s\n", first, sheet->row + 1, note);
+        buf_printf(csv->warnings, "%s%zu: %s\n", first, csv->row + 1, note);
 }
 
-static void put_headings(struct sheet *sheet, const struct table *table)
+static void put_headings(struct csv *csv, const struct table *table)
 {
-    const struct axis *axis = sheet->tables->by_column;
+    const struct axis *axis = csv->tables->by_column;
     for (size_t field = 0; field < axis->names.len; field++) {
         for (size_t i = 0; i < table->columns.len; i++) {
-            skip_to(sheet, start_of(sheet, i));
-            put(sheet, axis_values(axis, table->columns.at[i].place)[field]);
+            skip_to(csv, start_of(csv, i));
+            put(csv, axis_values(axis, table->columns.at[i].place)[field]);
         }
-        skip_to(sheet, start_of(sheet, table->columns.len));
-        end_row(sheet);
+        skip_to(csv, start_of(csv, table->columns.len));
+        end_row(csv);
     }
-    const char *names[] = {table->unit, "CI", "vs base", sheet->tables->paired ? "interval" : "P",
+    const char *names[] = {table->unit, "CI", "vs base", csv->tables->paired ? "interval" : "P",
                            "verdict"};
-    put(sheet, "");
+    put(csv, "");
     for (size_t i = 0; i < table->columns.len; i++)
-        for (size_t k = 0; k < COUNT_OF(names) && sheet->field < start_of(sheet, i + 1); k++)
-            put(sheet, names[k]);
-    end_row(sheet);
+        for (size_t k = 0; k < COUNT_OF(names) && csv->field < start_of(csv, i + 1); k++)
+            put(csv, names[k]);
+    end_row(csv);
 }
 
-static void put_cell(struct sheet *sheet, const struct cell *cell)
+static void put_cell(struct csv *csv, const struct cell *cell)
 {
-    warn(sheet, cell->vary_note);
-    warn(sheet, cell->summary_note);
-    number_shortest(&sheet->text, cell->summary.center);
-    put(sheet, "");
-    word_spread(&sheet->text, &cell->summary);
-    put(sheet, "");
+    warn(csv, cell->vary_note);
+    warn(csv, cell->summary_note);
+    number_shortest(&csv->text, cell->summary.center);
+    put(csv, "");
+    word_spread(&csv->text, &cell->summary);
+    put(csv, "");
     if (!cell->baseline)
         return;
-    warn(sheet, cell->comparison.note);
-    word_change(&sheet->text, sheet->tables, cell);
-    put(sheet, "");
-    word_evidence(&sheet->text, sheet->tables, cell);
-    put(sheet, "");
-    if (sheet->tables->paired)
-        put(sheet, verdict_name(cell->comparison.verdict));
+    warn(csv, cell->comparison.note);
+    word_change(&csv->text, csv->tables, cell);
+    put(csv, "");
+    word_evidence(&csv->text, csv->tables, cell);
+    put(csv, "");
+    if (csv->tables->paired)
+        put(csv, verdict_name(cell->comparison.verdict));
 }
 
-static void put_geomeans(struct sheet *sheet, const struct table *table)
+static void put_geomeans(struct csv *csv, const struct table *table)
 {
-    put(sheet, "geomean");
+    put(csv, "geomean");
     for (size_t i = 0; i < table->columns.len; i++) {
         const struct column *column = &table->columns.at[i];
-        skip_to(sheet, start_of(sheet, i));
+        skip_to(csv, start_of(csv, i));
         for (size_t k = 0; k < COUNT_OF(column->notes); k++)
-            warn(sheet, column->notes[k]);
+            warn(csv, column->notes[k]);
         if (!isnan(column->center))
-            number_shortest(&sheet->text, column->center);
-        put(sheet, "");
-        put(sheet, "");
+            number_shortest(&csv->text, column->center);
+        put(csv, "");
+        put(csv, "");
         if (i && !isnan(column->ratio))
-            word_percent(&sheet->text, column->ratio - 1);
+            word_percent(&csv->text, column->ratio - 1);
         if (i)
-            put(sheet, isnan(column->ratio) ? "?" : "");
+            put(csv, isnan(column->ratio) ? "?" : "");
     }
-    skip_to(sheet, start_of(sheet, table->columns.len));
-    end_row(sheet);
+    skip_to(csv, start_of(csv, table->columns.len));
+    end_row(csv);
 }
 
-static void put_table(struct sheet *sheet, const struct table *table)
+static void put_table(struct csv *csv, const struct table *table)
 {
-    put_headings(sheet, table);
-    for (const struct cell *cell = table->cells; cell < table->cells_end; end_row(sheet)) {
-        axis_label(sheet->tables->by_row, cell->row, &sheet->text);
-        put(sheet, "");
+    put_headings(csv, table);
+    for (const struct cell *cell = table->cells; cell < table->cells_end; end_row(csv)) {
+        axis_label(csv->tables->by_row, cell->row, &csv->text);
+        put(csv, "");
         for (const struct cell *end = table_row_end(table, cell); cell < end; cell++) {
-            skip_to(sheet, start_of(sheet, table_column_of(table, cell)));
-            put_cell(sheet, cell);
+            skip_to(csv, start_of(csv, table_column_of(table, cell)));
+            put_cell(csv, cell);
         }
     }
-    if (!sheet->tables->paired)
-        put_geomeans(sheet, table);
+    if (!csv->tables->paired)
+        put_geomeans(csv, table);
 }
 
 void render_csv(const struct tables *tables, struct buf *out, struct buf *warnings)
 {
-    struct sheet sheet = {.tables = tables, .out = out, .warnings = warnings};
+    struct csv csv = {.tables = tables, .out = out, .warnings = warnings};
     for (size_t i = 0; i < tables->list.len; i++) {
         if (i)
-            end_row(&sheet);
+            end_row(&csv);
         for (size_t field = 0; field < tables->by_table->names.len; field++) {
-            if (word_heading(&sheet.text, tables, i, field)) {
-                put(&sheet, "");
-                end_row(&sheet);
+            if (word_heading(&csv.text, tables, i, field)) {
+                put(&csv, "");
+                end_row(&csv);
             }
         }
-        put_table(&sheet, &tables->list.at[i]);
+        put_table(&csv, &tables->list.at[i]);
     }
-    buf_free(&sheet.text);
+    buf_free(&csv.text);
 }

@@ -126,6 +126,12 @@ def test_columns_are_not_each_first_in_a_category_of_one():
         ["**2 tue**", "1", "1.00×"], ["1 mon", "2", "2.00×"]]
 
 
+def test_a_padded_label_is_still_bold():
+    text = "cpu: A\n" + lines("X", 200) + "cpu: B   \n" + lines("X", 100)
+    page = run(need("cmark-gfm"), "-e", "table", input=report(text)).stdout
+    assert "<strong>B</strong>" in page and "**" not in page
+
+
 def test_files_become_columns_and_nothing_is_pooled():
     Path("old.txt").write_text("cpu: A\n" + lines("X-2", 200) + lines("Y-2", 50))
     Path("new.txt").write_text("cpu: B\n" + lines("X-2", 100) + lines("Y-2", 60))

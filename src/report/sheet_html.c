@@ -1,4 +1,4 @@
-#include "report/sheet.h"
+#include "report/sheet_html.h"
 
 #include "util/escape.h"
 
@@ -6,31 +6,6 @@
 
 /* From this many columns, the style sheet saves width. */
 enum { WIDE = 8 };
-
-void sheet_take(struct sheet *sheet, struct sheet_entry entry)
-{
-    VEC_PUSH(sheet->entries, entry);
-}
-
-void sheet_add(struct sheet *sheet, const char *fmt, ...)
-{
-    struct buf text = {0};
-    va_list args;
-    va_start(args, fmt);
-    buf_vprintf(&text, fmt, args);
-    va_end(args);
-    sheet_take(sheet, (struct sheet_entry){.text = buf_take(&text)});
-}
-
-static void sheet_free(struct sheet *sheet)
-{
-    for (size_t i = 0; i < sheet->entries.len; i++) {
-        free(sheet->entries.at[i].text);
-        free(sheet->entries.at[i].aside);
-    }
-    free(sheet->entries.at);
-    intern_free(&sheet->notes);
-}
 
 /* Browsers do not break a line at a slash, and would split a word instead. */
 static void breakable_html(const char *text, struct buf *out)
@@ -50,7 +25,7 @@ static void entry_html(const struct sheet *sheet, size_t index, struct buf *out)
     const struct sheet_entry *entry = &sheet->entries.at[index];
     size_t column = index % sheet->width;
     const char *tag = index < sheet->width || column == 0 ? "th" : "td";
-    buf_printf(out, "<%s%s>%s", tag, column <= sheet->text_columns ? " class=text" : "",
+    buf_printf(out, "<%s%s>%s", tag, sheet_holds_words(sheet, column) ? " class=text" : "",
                entry->bold ? "<b>" : "");
     if (column == 0 && index > 0)
         breakable_html(entry->text, out);
@@ -81,31 +56,6 @@ void sheet_html(struct sheet sheet, struct buf *out)
         buf_puts(out, "<p class=note>");
         escape_html(out, sheet.notes.keys.at[i].data);
         buf_puts(out, "</p>\n");
-    }
-    sheet_free(&sheet);
-}
-
-void sheet_markdown(struct sheet sheet, struct buf *out)
-{
-    size_t count = sheet.entries.len > sheet.width ? sheet.entries.len : 0;
-    for (size_t i = 0; i < count; i++) {
-        const struct sheet_entry *entry = &sheet.entries.at[i];
-        buf_puts(out, i == 0 ? "\n" : "");
-        buf_puts(out, entry->bold ? "| **" : "| ");
-        escape_markdown(out, entry->text);
-        buf_puts(out, entry->bold ? "** " : " ");
-        if (entry->aside) {
-            escape_markdown(out, entry->aside);
-            buf_putc(out, ' ');
-        }
-        buf_puts(out, (i + 1) % sheet.width ? "" : "|\n");
-        for (size_t k = 0; i + 1 == sheet.width && k <= sheet.width; k++)
-            buf_puts(out, k == sheet.width ? "|\n" : k <= sheet.text_columns ? "|:--" : "|--:");
-    }
-    for (size_t i = 0; count && i < sheet.notes.keys.len; i++) {
-        buf_putc(out, '\n');
-        escape_markdown(out, sheet.notes.keys.at[i].data);
-        buf_putc(out, '\n');
     }
     sheet_free(&sheet);
 }
