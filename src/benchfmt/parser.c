@@ -88,7 +88,12 @@ static void read_unit_line(struct bf_parser *parser, char *text, size_t number)
             return;
         }
         *equals = '\0';
-        parser->sink->unit(parser->sink->context, unit, pair, equals + 1, number);
+        const char *value = equals + 1;
+        if (!strcmp(pair, "better") && strcmp(value, "higher") != 0 && strcmp(value, "lower") != 0)
+            remark(parser, BF_ERROR, number, "better must be higher or lower, not \"%.60s\"",
+                   value);
+        else
+            parser->sink->unit(parser->sink->context, unit, pair, value, number);
     }
 }
 

@@ -58,9 +58,13 @@ bool bf_unit_is_bytes(const char *unit)
 
 enum bf_better bf_unit_better(const char *unit)
 {
-    static const char *const costs[] = {"sec",   "ms",     "us",           "B",      "allocs",
-                                        "frees", "faults", "instructions", "cycles", NULL};
-    if (has_word(unit, true, (const char *const[]){"s", "sec", NULL}))
-        return BF_HIGHER;
-    return has_word(unit, false, costs) ? BF_LOWER : BF_UNKNOWN;
+    /* Only the numerator is tidied, so the denominator may still have ns. */
+    static const char *const times[] = {"s",  "sec", "ms",    "us",     "µs",
+                                        "μs", "ns",  "cycle", "cycles", NULL};
+    static const char *const costs[] = {"B",      "bytes",        "allocs", "frees",
+                                        "faults", "instructions", NULL};
+    bool time_above = has_word(unit, false, times);
+    if (has_word(unit, true, times))
+        return time_above ? BF_UNKNOWN : BF_HIGHER;
+    return time_above || has_word(unit, false, costs) ? BF_LOWER : BF_UNKNOWN;
 }

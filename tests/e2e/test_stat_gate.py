@@ -1,7 +1,7 @@
 """-threshold: it fails on a regression, and whenever it could not have seen one."""
 
 import pytest
-from stat_files import around, samples, stat, write
+from stat_files import around, samples, stat, stat_json, write
 
 A = around("A", 100)
 
@@ -45,6 +45,21 @@ def test_a_unit_line_gives_the_direction():
     old, new = around("A", 100, "score"), around("A", 50, "score")
     assert "A score" in gate("5%", "Unit score better=higher\n" + old, new, status=3)
     assert gate("5%", old, new + "Unit score better=lower\n", status=0) == ""
+
+
+@pytest.mark.parametrize("unit, verdict", [
+    *((unit, "better") for unit in ("B/ns", "MB/ms", "ops/µs", "B/cycle", "instructions/cycle")),
+    *((unit, "worse") for unit in ("s/op", "µs/op", "ms/op", "bytes/op", "cycles/B", "ns/B")),
+    *((unit, "changed") for unit in ("cpu-ns/s", "cycles/ns", "widgets"))])
+def test_what_a_rise_means(unit, verdict):
+    report = stat_json(*write(around("A", 100, unit), around("A", 200, unit)))
+    assert report["comparisons"][0]["verdict"] == verdict
+
+
+def test_a_misspelt_direction_is_not_passed_over():
+    old, new = around("A", 100, "errors/s"), around("A", 200, "errors/s")
+    said = gate("5%", "Unit errors/s better=Lower\n" + old, new, status=1)
+    assert 'old:1: better must be higher or lower, not "Lower"' in said
 
 
 def test_one_sample_is_enough_for_an_exact_unit():
