@@ -112,10 +112,11 @@ static void add_regression(const struct judging *j, const struct cell *cell)
     word_value(&text, new, scale_for(new, j->table->unit));
     if (old != 0) {
         buf_puts(&text, ", ");
-        word_change(&text, j->tables, cell);
+        word_percent(&text, cell->comparison.change);
     }
-    buf_printf(&text, j->limit->relative ? "; the limit is %g%%" : "; the limit is %g",
-               j->limit->amount * (j->limit->relative ? 100 : 1));
+    struct scale scale = j->limit->relative ? (struct scale){.divisor = 0.01, .prefix = "%"}
+                                            : scale_for(j->limit->amount, j->table->unit);
+    buf_printf(&text, "; the limit is %g%s", j->limit->amount / scale.divisor, scale.prefix);
     add(&j->findings->regressions, text, "");
 }
 

@@ -36,6 +36,15 @@ def test_direction_and_size(limits, unit, old, new, status):
     assert said.startswith("cbench: regression: A ") if status else said == ""
 
 
+@pytest.mark.parametrize("limits, unit, old, new, ending", [
+    ("ns/op=20", "ns/op", 100, 200, "100.0n to 200.0n, +100.00%; the limit is 20n"),
+    ("allocs/op=0", "allocs/op", 0, 1, "0.000 to 1.000; the limit is 0"),
+    ("B/op=8", "B/op", -100, -50, "-100.0 to -50.00, +50.00%; the limit is 8")])
+def test_how_a_regression_reads(limits, unit, old, new, ending):
+    said = gate(limits, samples("A", [old] * 6, unit), samples("A", [new] * 6, unit), status=3)
+    assert said.endswith(f" in new: {ending}\n")
+
+
 def test_repeating_the_flag_adds_limits():
     old, new = (around("A", size) + around("A", 8, "B/op") for size in (100, 200))
     assert "A sec/op" in gate("sec/op=5%", old, new, flags=("-threshold", "B/op=0"), status=3)
