@@ -82,32 +82,42 @@ static bool is_level(struct duel duel)
     return !duel.won && !duel.lost && !duel.untested;
 }
 
+/* Names the first of a ranking and those that are level with it, and returns how many they are. */
+static size_t name_leaders(const struct outline *outline, const struct pivot *pivot,
+                           const standings *ranking, struct buf *out)
+{
+    VEC(uint32_t) leaders = {0};
+    for (size_t i = 0; i < ranking->len; i++)
+        if (i == 0 || is_level(duel_with(outline, pivot, ranking, i)))
+            VEC_PUSH(leaders, ranking->at[i].column);
+    for (size_t i = 0; i < leaders.len; i++) {
+        if (i)
+            buf_puts(out, i + 1 < leaders.len ? ", " : " and ");
+        buf_puts(out, outline->column_labels.at[leaders.at[i]]);
+    }
+    free(leaders.at);
+    return leaders.len;
+}
+
 static struct sheet_entry describe_leader(const struct outline *outline, const struct pivot *pivot,
                                           const standings *ranking)
 {
-    char *const *labels = outline->column_labels.at;
+    const char *second = outline->column_labels.at[ranking->at[1].column];
     struct buf text = {0}, aside = {0};
-    size_t leaders = 1, cases = ranking->at[0].cases;
-    while (leaders < ranking->len && is_level(duel_with(outline, pivot, ranking, leaders)))
-        leaders++;
-    for (size_t i = 0; i < leaders; i++) {
-        if (i)
-            buf_puts(&text, i + 1 < leaders ? ", " : " and ");
-        buf_puts(&text, labels[ranking->at[i].column]);
-    }
+    size_t leaders = name_leaders(outline, pivot, ranking, &text), cases = ranking->at[0].cases;
     if (leaders > 1)
         buf_puts(&text, " are level");
     else
-        buf_printf(&aside, "%.2f× ahead of %s", ranking->at[1].behind,
-                   labels[ranking->at[1].column]);
+        buf_printf(&aside, "%.2f× ahead of %s", ranking->at[1].behind, second);
     if (cases < pivot->rows.len)
         buf_printf(&aside, "%sin the %zu case%s that all have", aside.len ? " " : "", cases,
                    plural(cases));
     struct duel duel = duel_with(outline, pivot, ranking, 1);
     if (duel.lost)
-        buf_printf(&aside, ", but behind it in %zu case%s", duel.lost, plural(duel.lost));
+        buf_printf(&aside, "%sbut behind %s in %zu case%s", aside.len ? ", " : "",
+                   leaders > 1 ? second : "it", duel.lost, plural(duel.lost));
     if (duel.untested)
-        buf_puts(&aside, "; too few samples to be sure");
+        buf_printf(&aside, "%stoo few samples to be sure", aside.len ? "; " : "");
     return (struct sheet_entry){buf_take(&text), aside.data, .bold = leaders == 1};
 }
 
@@ -144,6 +154,15 @@ struct sheet contents_summary(const struct outline *outline)
     return sheet;
 }
 
+/* word_spread follows benchstat, whose figure is the wider side only above zero. */
+static void add_spread(struct buf *out, struct summary summary)
+{
+    if (summary.center < 0)
+        summary = (struct summary){-summary.center, -summary.high, -summary.low};
+    buf_puts(out, "±");
+    word_spread(out, &summary);
+}
+
 static void add_cell(struct sheet *sheet, const struct pivot *pivot, const struct cell *cell,
                      bool bold)
 {
@@ -152,8 +171,7 @@ static void add_cell(struct sheet *sheet, const struct pivot *pivot, const struc
         display_number(&text, cell->summary.center, &pivot->display);
         if (cell->samples.len == 1 ||
             cell->samples.at[0] != cell->samples.at[cell->samples.len - 1]) {
-            buf_puts(&spread, "±");
-            word_spread(&spread, &cell->summary);
+            add_spread(&spread, cell->summary);
         }
         if (cell->vary_note) {
             char *note = xformat("† pools unlike results: %s.", cell->vary_note);

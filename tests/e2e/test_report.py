@@ -120,6 +120,19 @@ def test_the_summary_claims_no_more_than_the_cases_show(costs, verdict):
     assert table(report(grid(costs)), "Benchmark")[1][1] == verdict
 
 
+def test_a_noisy_third_is_level_with_the_first():
+    text = lines("X/impl=a", 100) + lines("X/impl=b", 103) + lines("X/impl=c", 106, spread=0.5)
+    markdown = report(text)
+    assert table(markdown, "ns/op")[1] == ["X", "**100**", "103", "**106**"]
+    assert table(markdown, "Benchmark")[1][1] == "a and c are level"
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_spread_is_the_wider_side(sign):
+    text = "".join(f"BenchmarkX 1 {sign * n} growth-B\n" for n in (90, 100, 100, 100, 100, 150))
+    assert f"| X | {sign * 100} ±50% |" in report(text)
+
+
 def test_columns_are_not_each_first_in_a_category_of_one():
     text = "commit: 1\nday: mon\n" + lines("X", 200) + "commit: 2\nday: tue\n" + lines("X", 100)
     assert [row[:3] for row in table(report(text), "Ranking")[1:]] == [
