@@ -63,6 +63,19 @@ TEST(demangles_as_pprof_shows)
         {"_ZN12_GLOBAL__N_11fEv", "(anonymous namespace)::f"},
         {"_ZN1AlsEi", "A::operator<<"},
         {"_ZN1AclEv", "A::operator()"},
+        {"_ZN3FooI11my_operatorE3runEv", "Foo::run"},
+        {"_ZN11my_operatorIiE3runEv", "my_operator::run"},
+        {"_ZNK1A4sizeEv", "A::size"},
+        {"_ZNKO1A4sizeEv", "A::size"},
+        {"_Z4sortIiEvT_", "sort"},
+        {"_Z4makeIiESt6vectorIT_SaIS1_EEv", "make"},
+        {"_Z4pickIiEPFvvEv", "void (*pick<int>())()"},
+        {"_ZlsIiEv1AT_", "operator<<"},
+        {"_Znwm", "operator new"},
+        {"_ZNK1AcvbEv", "A::operator bool"},
+        {"_ZZNK1A1fEvENKUliE_clEi", "A::f::{lambda#1}::operator()"},
+        {"_ZN1AUt_1fEv", "A::{unnamed type#1}::f"},
+        {"_ZThn8_N1A1fEv", "non-virtual thunk to A::f"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         char *plain = demangle(cases[i][0]);
