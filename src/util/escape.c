@@ -37,12 +37,23 @@ static bool ends_with(const struct buf *buf, const char *ending)
     return buf->len >= strlen(ending) && !strcmp(buf->data + buf->len - strlen(ending), ending);
 }
 
+/* Whether the text ends in ":word", which one more colon could turn into an emoji. */
+static bool ends_in_shortcode(const struct buf *buf)
+{
+    size_t start = buf->len;
+    while (start && strchr("abcdefghijklmnopqrstuvwxyz0123456789+-_\\", buf->data[start - 1]))
+        start--;
+    return start && start < buf->len && buf->data[start - 1] == ':';
+}
+
 static bool markdown_special(struct buf *out, char c)
 {
     if (c == '<' || c == '>' || c == '&')
         buf_puts(out, c == '<' ? "&lt;" : c == '>' ? "&gt;" : "&amp;");
     else if (c == '@' || c == '#')
         buf_printf(out, "\\%c<!---->", c); /* or a forge would notify someone, or link an issue */
+    else if (c == ':' && ends_in_shortcode(out))
+        buf_puts(out, "<!---->:");
     else if (strchr("\\`*_[]|~$", c) || (c == '/' && ends_with(out, ":")) ||
              (c == '.' && ends_with(out, "www"))) /* the last two would make links */
         buf_printf(out, "\\%c", c);

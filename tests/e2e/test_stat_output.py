@@ -14,7 +14,7 @@ OLD = "pkg: p\n" + around("A", 100) + around("B", 100) + around("C", 100)
 NEW = "pkg: p\n" + around("A", 200) + around("B", 50) + around("C", 100)
 ODD_TEXTS = ["a|b", "*a*_b_", "`a`", "<img/src=x>", "[a](b)", "![a](b)", "&amp;", "a\\|b\\",
              "~~a~~", "$a$", "@someone", "#12", "http://example.com", "www.example.com",
-             "a@example.com", "1.", "-", '"é"']
+             "a@example.com", "1.", "-", '"é"', "std::thread::join", ":+1:", "a:no_entry:b"]
 
 
 def test_markdown():
@@ -45,7 +45,7 @@ def test_markdown_keeps_text_as_text(text):
                "strikethrough", input=source).stdout
     assert set(re.findall(r"<(\w+)", page)) == {"p", "table", "thead", "tbody", "tr", "th", "td",
                                                 "strong", "ul", "li"}
-    assert not re.search(r"[@#]\w", page)
+    assert not re.search(r"[@#]\w|:[\w+]+:", page)
     shown = [html.unescape(inner.replace("<!---->", ""))
              for inner in re.findall(r"<(?:p|th|td|li)\b[^>]*>(.*)</", page)]
     assert shown[:3] == [f"note: {text}", "u" + text, f"{text.replace('=', '')} x"]
