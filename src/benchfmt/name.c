@@ -3,6 +3,7 @@
 #include "util/regex.h"
 #include "util/utf8.h"
 
+#include <ctype.h>
 #include <string.h>
 
 static bool is_printable(uint32_t rune, const char *bytes, size_t len)
@@ -31,6 +32,14 @@ void bf_name_escape(struct buf *out, const char *text)
         else
             buf_printf(out, rune < 0x80 ? "\\x%02x" : rune < 0x10000 ? "\\u%04x" : "\\U%08x", rune);
     }
+}
+
+size_t bf_name_suffix_start(const char *name)
+{
+    size_t len = strlen(name), at = len;
+    while (at && isdigit((unsigned char)name[at - 1]))
+        at--;
+    return at && at < len && name[at - 1] == '-' ? at - 1 : len;
 }
 
 const char *bf_names_claim(struct bf_names *names, const char *name)

@@ -8,6 +8,9 @@
 /* Appends text with white space as `_` and unprintable characters as escapes. */
 void bf_name_escape(struct buf *out, const char *text);
 
+/* Where the name's trailing -N, its CPU count, begins; or its length. */
+size_t bf_name_suffix_start(const char *name);
+
 /* The names given out so far. Zeroed, it has none. */
 struct bf_names {
     struct intern taken;

@@ -2,6 +2,7 @@
 
 #include "benchfmt/reader.h"
 #include "convert/detect.h"
+#include "convert/document.h"
 #include "convert/formats.h"
 
 #include <errno.h>
@@ -17,12 +18,8 @@ static int read_foreign(enum convert_format format, struct bf_source *source, st
         return error_set(err, "Criterion's results are a folder, such as target/criterion");
     if (format == CONVERT_LIBTEST)
         return libtest_read(source, rows, err);
-    /* json-c and Expat count in ints. */
-    enum { LARGEST = 1 << 29 };
-    if (bf_source_fill(source, LARGEST, err) != 0)
+    if (document_load(source, err) != 0)
         return -1;
-    if (source->text.len >= LARGEST)
-        return error_set(err, "it is larger than 512 MiB");
     if (format == CONVERT_GOOGLE)
         return google_read(&source->text, rows, err);
     if (format == CONVERT_CATCH2)

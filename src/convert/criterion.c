@@ -114,12 +114,11 @@ static void complain(struct tree *tree, const char *path, const char *cause)
 static int read_file(struct benchmark *benchmark, const char *folder, const char *name,
                      document_reader *read)
 {
-    enum { LARGEST = 1 << 29 };
     struct error err;
     char *path = xformat("%s/%s", folder, name);
     struct bf_source source = {.fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
-    int status = source.fd < 0 ? error_set(&err, "%s", strerror(errno))
-                               : bf_source_fill(&source, LARGEST, &err);
+    int status =
+        source.fd < 0 ? error_set(&err, "%s", strerror(errno)) : document_load(&source, &err);
     if (status == 0)
         status = document_each(&source.text, read, benchmark, &err);
     if (status != 0)

@@ -3,6 +3,14 @@
 #include <math.h>
 #include <string.h>
 
+int document_load(struct bf_source *source, struct error *err)
+{
+    enum { LARGEST = 1 << 29 }; /* json-c and Expat count in ints */
+    if (bf_source_fill(source, LARGEST, err) != 0)
+        return -1;
+    return source->text.len < LARGEST ? 0 : error_set(err, "it is larger than 512 MiB");
+}
+
 static int explain(const struct buf *text, size_t at, enum json_tokener_error cause,
                    struct error *err)
 {

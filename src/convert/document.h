@@ -2,11 +2,13 @@
 #ifndef CONVERT_DOCUMENT_H
 #define CONVERT_DOCUMENT_H
 
-#include "util/buf.h"
-#include "util/error.h"
+#include "benchfmt/source.h"
 
 #include <json.h>
 #include <stdbool.h>
+
+/* Reads all of a file, JSON or XML, into source->text. */
+int document_load(struct bf_source *source, struct error *err);
 
 typedef int document_reader(void *context, struct json_object *root, struct error *err);
 

@@ -7,14 +7,6 @@
 #include <stdio.h>
 #include <string.h>
 
-size_t naming_suffix_start(const char *name)
-{
-    size_t len = strlen(name), at = len;
-    while (at && isdigit((unsigned char)name[at - 1]))
-        at--;
-    return at && at < len && name[at - 1] == '-' ? at - 1 : len;
-}
-
 static bool starts_in_lower_case(const char *text)
 {
     static struct regex *lower;
@@ -38,7 +30,7 @@ static void add_valid(struct buf *name, const char *wanted)
 /* sha-256 would be read as sha on 256 CPUs. A minus sign is spelled out, since it has a meaning. */
 static void hide_false_suffix(struct buf *name)
 {
-    size_t at = naming_suffix_start(name->data);
+    size_t at = bf_name_suffix_start(name->data);
     if (at == name->len)
         return;
     char *digits = xstrdup(name->data + at + 1);

@@ -28,7 +28,9 @@ struct namesakes {
 const char *namesakes_next(struct namesakes *seen, const char *key);
 void namesakes_free(struct namesakes *seen);
 
-/* Where the name's trailing -N begins, or its length. */
-size_t naming_suffix_start(const char *name);
+static inline size_t naming_suffix_start(const char *name)
+{
+    return bf_name_suffix_start(name);
+}
 
 #endif

@@ -1,6 +1,6 @@
 #include "convert/transcript.h"
 
-#include "convert/naming.h"
+#include "benchfmt/name.h"
 #include "util/number.h"
 #include "util/utf8.h"
 
@@ -42,7 +42,7 @@ void transcript_set(struct transcript *transcript, const char *key, const char *
     bf_name_escape(&part, key + (*key == '/'));
     buf_putc(&part, '=');
     bf_name_escape(&part, value);
-    size_t suffix = naming_suffix_start(part.data);
+    size_t suffix = bf_name_suffix_start(part.data);
     if (suffix < part.len) /* gcc-12 would be gcc on 12 CPUs */
         part.data[suffix] = '_';
     VEC_PUSH(transcript->parts, buf_take(&part));
@@ -66,7 +66,7 @@ static void write_config(struct transcript *transcript, struct buf *out,
 
 static void write_name(struct transcript *transcript, struct buf *out, const char *name)
 {
-    size_t start = out->len, suffix = naming_suffix_start(name);
+    size_t start = out->len, suffix = bf_name_suffix_start(name);
     buf_puts(out, BF_PREFIX);
     buf_add(out, name, suffix);
     for (size_t i = 0; i < transcript->parts.len; i++) {

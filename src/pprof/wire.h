@@ -3,7 +3,6 @@
 #define PPROF_WIRE_H
 
 #include <stdbool.h>
-#include <stddef.h>
 #include <stdint.h>
 
 struct wire {

@@ -1,6 +1,6 @@
 #include "report/flame.h"
 
-#include "report/outline.h"
+#include "report/display.h"
 #include "util/escape.h"
 
 #include <string.h>

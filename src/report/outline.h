@@ -2,13 +2,8 @@
 #ifndef REPORT_OUTLINE_H
 #define REPORT_OUTLINE_H
 
+#include "report/display.h"
 #include "stat/tables.h"
-
-/* One scale for all of a unit's numbers in a section. */
-struct display {
-    double divisor;
-    char *unit; /* "µs/op" */
-};
 
 struct case_row {
     const struct cell *first, *end;
@@ -50,13 +45,5 @@ enum difference outline_difference(const struct outline *outline, const struct t
 bool outline_leads(const struct outline *outline, const struct cell *cell);
 /* The cell in that column, or NULL. */
 const struct cell *case_cell(const struct case_row *row, uint32_t column);
-/* NULL if it is not known which way is better. */
-const struct cell *case_best(const struct table *table, const struct case_row *row);
-
-/* Scaled so that the magnitude is at least 1, where a prefix allows. Free the unit. */
-struct display display_for(double magnitude, const char *unit);
-/* Scales the value. Whole counts as they are, else three significant digits or more, in groups of
- * thousands. */
-void display_number(struct buf *out, double value, const struct display *display);
 
 #endif

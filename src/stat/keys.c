@@ -1,16 +1,8 @@
 #include "stat/keys.h"
 
-#include <ctype.h>
-#include <string.h>
+#include "benchfmt/name.h"
 
-/* Where a trailing -N begins, or the name's length. */
-static size_t suffix_start(const char *name)
-{
-    size_t len = strlen(name), at = len;
-    while (at && isdigit((unsigned char)name[at - 1]))
-        at--;
-    return at && at < len && name[at - 1] == '-' ? at - 1 : len;
-}
+#include <string.h>
 
 /* The base, or a part with its slash, that begins at `at`. */
 static struct slice part_at(const char *name, size_t at, size_t end, bool is_base)
@@ -27,7 +19,7 @@ static struct slice part_key(struct slice part)
 
 static struct slice name_value(const char *name, const char *key)
 {
-    size_t end = suffix_start(name), len = strlen(key);
+    size_t end = bf_name_suffix_start(name), len = strlen(key);
     if (name[end] && !strcmp(key, "/gomaxprocs"))
         return (struct slice){name + end + 1, strlen(name + end + 1)};
     for (size_t at = part_at(name, 0, end, true).len; at < end;) {
@@ -46,7 +38,7 @@ struct slice key_value(const struct subject *subject, const char *key)
     if (*key == '/')
         return name_value(result->name, key);
     if (!strcmp(key, ".name"))
-        return part_at(result->name, 0, suffix_start(result->name), true);
+        return part_at(result->name, 0, bf_name_suffix_start(result->name), true);
     if (!strcmp(key, ".fullname"))
         value = result->name;
     else if (!strcmp(key, ".file"))
@@ -59,7 +51,7 @@ struct slice key_value(const struct subject *subject, const char *key)
 
 void key_name_without(struct buf *out, const char *name, const struct intern *claimed)
 {
-    size_t end = suffix_start(name), at = part_at(name, 0, end, true).len;
+    size_t end = bf_name_suffix_start(name), at = part_at(name, 0, end, true).len;
     if (intern_find_str(claimed, ".name") != INTERN_NONE)
         buf_putc(out, '*');
     else

@@ -3,7 +3,6 @@
 #include "benchfmt/fields.h"
 #include "util/regex.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 int lexer_fail(const struct lexer *lexer, const char *complaint)

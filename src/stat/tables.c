@@ -127,7 +127,8 @@ void tables_summarize(struct tables *tables, double confidence)
     }
 }
 
-double relative_change(double old, double new)
+/* new/old - 1, with the sign of new - old even for values below zero. */
+static double relative_change(double old, double new)
 {
     if (old == new)
         return 0;

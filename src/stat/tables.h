@@ -70,8 +70,6 @@ void tables_compare(struct tables *tables, double alpha);
 
 const char *tables_note(struct tables *tables, const char *fmt, ...)
     __attribute__((format(printf, 2, 3)));
-/* new/old - 1, with the sign of new - old even for values below zero. */
-double relative_change(double old, double new);
 /* For a significant change. */
 enum verdict verdict_of_change(const struct table *table, double change);
 const char *verdict_name(enum verdict verdict);

@@ -17,7 +17,7 @@ static void on_result(void *context, const struct bf_result *result, size_t line
 {
     (void)line;
     struct record *record = context;
-    if (result->name[naming_suffix_start(result->name)] || result->iterations < 1)
+    if (result->name[bf_name_suffix_start(result->name)] || result->iterations < 1)
         abort();
     transcript_result(&record->transcript, &record->text, result);
     buf_printf(&record->facts, "%s %lld", result->name, (long long)result->iterations);
