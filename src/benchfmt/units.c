@@ -59,12 +59,13 @@ bool bf_unit_is_bytes(const char *unit)
 enum bf_better bf_unit_better(const char *unit)
 {
     /* Only the numerator is tidied, so the denominator may still have ns. */
-    static const char *const times[] = {"s",  "sec", "ms",    "us",     "µs",
-                                        "μs", "ns",  "cycle", "cycles", NULL};
+    static const char *const times[] = {"s", "sec", "ms", "us", "µs", "μs", "ns", NULL};
+    static const char *const cycles[] = {"cycle", "cycles", NULL};
     static const char *const costs[] = {"B",      "bytes",        "allocs", "frees",
-                                        "faults", "instructions", NULL};
-    bool time_above = has_word(unit, false, times);
-    if (has_word(unit, true, times))
-        return time_above ? BF_UNKNOWN : BF_HIGHER;
-    return time_above || has_word(unit, false, costs) ? BF_LOWER : BF_UNKNOWN;
+                                        "faults", "instructions", "cycles", NULL};
+    if (has_word(unit, false, times))
+        return has_word(unit, true, times) ? BF_UNKNOWN : BF_LOWER;
+    if (has_word(unit, true, times) || has_word(unit, true, cycles))
+        return BF_HIGHER;
+    return has_word(unit, false, costs) ? BF_LOWER : BF_UNKNOWN;
 }

@@ -59,7 +59,8 @@ def test_a_unit_line_gives_the_direction():
 @pytest.mark.parametrize("unit, verdict", [
     *((unit, "better") for unit in ("B/ns", "MB/ms", "ops/µs", "B/cycle", "instructions/cycle")),
     *((unit, "worse") for unit in ("s/op", "µs/op", "ms/op", "bytes/op", "cycles/B", "ns/B")),
-    *((unit, "changed") for unit in ("cpu-ns/s", "cycles/ns", "widgets"))])
+    *((unit, "changed") for unit in ("cpu-ns/s", "widgets")),
+    ("cycles/s", "better"), ("ns/cycle", "worse")])
 def test_what_a_rise_means(unit, verdict):
     report = stat_json(*write(around("A", 100, unit), around("A", 200, unit)))
     assert report["comparisons"][0]["verdict"] == verdict
