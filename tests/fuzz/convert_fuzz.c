@@ -1,6 +1,6 @@
 /* Any bytes as another harness's results. What is written of them must read back as it was. */
+#include "benchfmt/name.h"
 #include "convert/convert.h"
-#include "convert/naming.h"
 #include "convert/transcript.h"
 
 #include <math.h>
