@@ -56,6 +56,8 @@ static void become(const struct process_spec *spec, pid_t parent)
     if (getppid() != parent)
         _exit(1);
     sigprocmask(SIG_SETMASK, &usual_mask, NULL);
+    if (confined && spec->preloads_user_code)
+        sched_setaffinity(0, sizeof usual_cpus, &usual_cpus);
     if (spec->fixed_addresses)
         personality((unsigned long)personality(PERSONALITY_QUERY) | ADDR_NO_RANDOMIZE);
     for (size_t i = 0; i < spec->env.len; i++) {
@@ -103,7 +105,8 @@ int process_start(struct process *process, const struct process_spec *spec, stru
     io_read(failure[0], &cause, sizeof cause);
     close(failure[0]);
     *process = (struct process){.pid = pid > 0 ? pid : 0};
-    if (!cause && confined)
+    /* Not earlier, if that can be helped: exec moves a free process to an idle CPU. */
+    if (!cause && confined && !spec->preloads_user_code)
         sched_setaffinity(pid, sizeof usual_cpus, &usual_cpus);
     if (!cause)
         return 0;

@@ -11,11 +11,12 @@
 #include <sys/types.h>
 
 struct process_spec {
-    char *const *argv;    /* argv[0] is looked up in PATH */
-    strings env;          /* NAME=value to set, or NAME to remove */
-    int output_fd;        /* becomes stdout; stdin is /dev/null */
-    int channel_fd;       /* becomes descriptor 3, unless it is -1 */
-    bool fixed_addresses; /* no address space randomization, where the system allows that */
+    char *const *argv;       /* argv[0] is looked up in PATH */
+    strings env;             /* NAME=value to set, or NAME to remove */
+    int output_fd;           /* becomes stdout; stdin is /dev/null */
+    int channel_fd;          /* becomes descriptor 3, unless it is -1 */
+    bool fixed_addresses;    /* no address space randomization, where the system allows that */
+    bool preloads_user_code; /* whose constructors may count the CPUs, or start threads */
 };
 
 struct process {
@@ -28,7 +29,7 @@ struct process {
 int process_start(struct process *process, const struct process_spec *spec, struct error *err);
 
 /* Keeps cbench itself on one CPU, or with -1 frees it again. A child starts on that CPU, and is
- * free by the time that process_start returns. */
+ * free by the time that process_start returns; with `preloads_user_code`, before it runs at all. */
 void process_confine(int cpu);
 
 enum process_event { PROCESS_READABLE, PROCESS_EXITED, PROCESS_TIMED_OUT, PROCESS_INTERRUPTED };

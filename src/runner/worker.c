@@ -120,7 +120,8 @@ static int spawn(struct worker *worker, const struct binding *binding, const str
     struct process_spec spec = {.argv = (char *[]){(char *)program, NULL},
                                 .output_fd = STDERR_FILENO,
                                 .channel_fd = ends[1],
-                                .fixed_addresses = fixed_addresses};
+                                .fixed_addresses = fixed_addresses,
+                                .preloads_user_code = binding->preload.len > 0};
     if (load->cpu_hertz)
         profiles_shield(&spec.env);
     int status = set_environment(binding, load->preloaded, &spec.env, err);

@@ -157,6 +157,22 @@ def test_setup_sees_every_cpu_and_passes_on_no_personality():
     assert {(call["cpus"], call["persona"]) for call in calls} == {(CPUS, own)}
 
 
+@several_cpus
+def test_a_preloaded_constructor_sees_every_cpu():
+    """OpenMP, OpenBLAS and jemalloc all size themselves there, once."""
+    preloaded = compile_library("""
+        #define _GNU_SOURCE
+        #include <sched.h>
+        #include <stdio.h>
+        __attribute__((constructor)) static void count(void) {
+            cpu_set_t set;
+            sched_getaffinity(0, sizeof set, &set);
+            fprintf(stderr, "journal cpus=%d\\n", CPU_COUNT(&set));
+        }""", name="preloaded")
+    calls = journal(ab("Last", "-count=30", "-benchtime=1x", env={"LD_PRELOAD": preloaded}).stderr)
+    assert len(calls) > 60 and {call["cpus"] for call in calls} == {CPUS}
+
+
 def test_the_sides_set_up_first_in_rotation():
     leaders = [one["side"] for one, _ in epochs_of("Addresses", 6)]
     assert leaders in ([0, 1] * 3, [1, 0] * 3)
