@@ -65,6 +65,8 @@ static bool bring_to_loop(struct side *side, const struct worker_options *option
         worker_call(&side->worker, trail->at[i], &plan);
         ok = expect(side, wait_for(side, &names, trail->at[i], wanted),
                     wanted ? WORKER_SUB : WORKER_TURN);
+        if (ok && wanted)
+            outcome_free(side->outcome); /* a parent's metrics are not its sub-benchmark's */
     }
     bf_names_free(&names);
     return ok;
@@ -136,6 +138,24 @@ static void leave_out_warm_up(struct epoch *epoch, const struct epoch *warm_up, 
     epoch->alloc_bytes -= warm_up->alloc_bytes;
 }
 
+/* What a parent goes on to report or skip is its own affair, but its failure spoils the epoch. */
+static bool leave_parents(struct side *side, bool ok)
+{
+    struct outcome leaf = *side->outcome;
+    *side->outcome = (struct outcome){0};
+    for (size_t i = 1; i < side->contender->trail.len && worker_alive(&side->worker); i++) {
+        worker_leave(&side->worker, ok);
+        ok &= expect(side, wait_for(side, NULL, NULL, NULL), WORKER_DONE);
+    }
+    if (side->outcome->failed && !leaf.failed) {
+        outcome_free(&leaf);
+    } else {
+        outcome_free(side->outcome);
+        *side->outcome = leaf;
+    }
+    return ok;
+}
+
 /* Ends the loop, and lets the function and its parents return and clean up. */
 static bool wind_down(struct duel *duel, struct side *side)
 {
@@ -143,14 +163,9 @@ static bool wind_down(struct duel *duel, struct side *side)
     worker_give_turn(&side->worker, 0, -1);
     bool ok =
         expect(side, wait_for(side, NULL, NULL, NULL), WORKER_DONE) && !side->outcome->skipped;
-    struct epoch epoch = side->outcome->epoch;
-    for (size_t i = 1; i < side->contender->trail.len && worker_alive(&side->worker); i++) {
-        worker_leave(&side->worker, ok);
-        ok &= expect(side, wait_for(side, NULL, NULL, NULL), WORKER_DONE);
-    }
+    leave_out_warm_up(&side->outcome->epoch, &side->warm_up, duel->cpu >= 0);
+    ok = leave_parents(side, ok);
     worker_finish(&side->worker, side->contender->top.name);
-    leave_out_warm_up(&epoch, &side->warm_up, duel->cpu >= 0);
-    side->outcome->epoch = epoch;
     return ok;
 }
 

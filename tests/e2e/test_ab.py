@@ -108,6 +108,32 @@ def test_varying_a_key_that_no_name_has():
     assert "/kind=" in ab("Siblings", "-varying=kind", sides=["old.so"], status=1).stderr
 
 
+def with_parent(before, after):
+    library = compile_library(f"""
+        #include <cbench.h>
+        static void leaf(cbench_t *b, void *arg) {{ while (cbench_loop(b)) cbench_keep(arg); }}
+        CBENCH(Parent, b) {{ {before}; cbench_run(b, leaf, 0, "leaf"); {after}; }}""")
+    return [library, library]
+
+
+def test_a_parent_that_skips_the_rest_keeps_the_rows_before():
+    document = report("Parent", *ONCE, sides=with_parent("", 'cbench_skip(b, "no AVX")'))
+    assert names(document) == ["Parent/leaf"] and document["warnings"] == []
+
+
+def test_a_parents_metrics_are_not_its_subs():
+    sides = with_parent('cbench_report_metric(b, 7, "B/op")',
+                        'cbench_report_metric(b, 7, "allocs/op")')
+    document = report("Parent", *ONCE, sides=sides)
+    assert [row["new"] for row in rows(document, "B/op") + rows(document, "allocs/op")] == [0, 0]
+
+
+def test_a_parent_that_fails_afterwards_spoils_the_row():
+    done = ab("Parent", *ONCE, sides=with_parent("", 'cbench_error(b, "bad sum")'), status=1)
+    assert re.search(r"^--- FAIL: BenchmarkParent/leaf .*\n.*bad sum", done.stdout, re.M)
+    assert "sec/op" not in done.stdout
+
+
 # Taking turns
 
 
