@@ -46,17 +46,19 @@ static const char *misuse(const struct options *options, size_t arguments)
     return NULL;
 }
 
-/* An argument that comes twice gets a number each time, as in `cbench stat`. */
+/* An argument that comes twice gets a number each time, as in `cbench stat`. A label must
+ * also survive a configuration line, which is read back without the blanks around it. */
 static void make_labels(const struct arguments *args, struct intern *labels)
 {
     for (size_t i = 0; i < args->plain.len; i++) {
         struct buf label = {0};
+        const char *text = args->plain.at[i] + strspn(args->plain.at[i], " \t\r\n");
         bool repeated = false;
         for (size_t k = 0; k < args->plain.len; k++)
             repeated |= k != i && !strcmp(args->plain.at[k], args->plain.at[i]);
         for (int number = 0; labels->keys.len == i; number++) {
             buf_set_len(&label, 0);
-            buf_printf(&label, repeated || number ? "%s#%d" : "%s", args->plain.at[i], number);
+            buf_printf(&label, repeated || number ? "%s#%d" : "%s", text, number);
             for (char *c = label.data; (c = strpbrk(c, "\t\r\n"));)
                 *c = ' ';
             while (label.len && label.data[label.len - 1] == ' ')

@@ -470,6 +470,11 @@ def test_exec_takes_turns():
     assert [row["new_label"] for row in rows(document)] == ["printf b >>log", "printf c >>log"]
 
 
+def test_commands_that_differ_only_in_blanks_stay_apart_when_saved():
+    commands("-count=1", "-o=epochs.txt", "true", " true", "true ")
+    assert len(set(re.findall(r"^side:\s*(.*?)\s*$", Path("epochs.txt").read_text(), re.M))) == 3
+
+
 def test_exec_counts_on_all_sides_or_none():
     source = """
         #include <stdio.h>
