@@ -21,6 +21,20 @@
 static sigset_t usual_mask;
 static cpu_set_t usual_cpus;
 static bool confined;
+static volatile sig_atomic_t resumed;
+
+static void note_resumption(int number)
+{
+    (void)number;
+    resumed = true;
+}
+
+bool process_was_suspended(void)
+{
+    bool was = resumed;
+    resumed = false;
+    return was;
+}
 
 static void wake(int number)
 {
@@ -40,6 +54,8 @@ static void watch_children(void)
     sigprocmask(SIG_BLOCK, &child, &usual_mask);
     sigdelset(&usual_mask, SIGCHLD);
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = wake, .sa_flags = SA_NOCLDSTOP}, NULL);
+    sigaction(SIGCONT, &(struct sigaction){.sa_handler = note_resumption, .sa_flags = SA_RESTART},
+              NULL);
 }
 
 static int move_fd(int from, int to)

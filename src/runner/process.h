@@ -36,6 +36,8 @@ enum process_event { PROCESS_READABLE, PROCESS_EXITED, PROCESS_TIMED_OUT, PROCES
 
 /* `fd` may be -1. The deadline is a reading of clock_now, or 0 for none. */
 enum process_event process_wait(struct process *process, int fd, int64_t deadline);
+/* Whether cbench has been stopped, as by Ctrl-Z, since the last call. Its children ran on. */
+bool process_was_suspended(void);
 /* Kills what is left of the group, and collects the status. */
 void process_reap(struct process *process);
 /* "killed by SIGSEGV (Segmentation fault)" or "exit status 3". The caller frees it. */

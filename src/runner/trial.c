@@ -201,6 +201,7 @@ static int run_once(const struct trial *trial, strings env, pid_t *pid, struct t
     struct process process;
     struct orphans orphans;
     orphans_adopt(&orphans);
+    process_was_suspended(); /* between runs it does no harm */
     int64_t began = clock_now(), timeout = trial->options.timeout_ns;
     if (process_start(&process, &spec, err) != 0) {
         orphans_end(&orphans);
@@ -208,9 +209,10 @@ static int run_once(const struct trial *trial, strings env, pid_t *pid, struct t
     }
     *pid = process.pid;
     process.orphans = &orphans;
-    bool limited = timeout && timeout < INT64_MAX - began;
-    enum process_event event = process_wait(&process, -1, limited ? began + timeout : 0);
+    enum process_event event = process_wait(&process, -1, timeout ? began + timeout : 0);
     result->wall_ns = clock_now() - began;
+    if (process_was_suspended())
+        cli_warn("cbench was suspended during a run, whose ns/op may include the pause");
 
     process_reap(&process);
     orphans_end(&orphans);

@@ -82,6 +82,12 @@ def test_help_and_mistyped_commands():
     assert "no command" in cbench("help", "nothing", status=2).stderr
 
 
+def test_a_suspended_run_is_not_taken_on_trust():
+    assert cbench("exec", "-benchmem=false", "true").stderr == ""
+    done = cbench("exec", "-benchmem=false", "sh", "-c", "kill -STOP $PPID; kill -CONT $PPID")
+    assert "suspended during a run" in done.stderr and len(parse_results(done.stdout)) == 1
+
+
 def test_the_manual_names_every_flag():
     flags = re.findall(r"^  (-\w+)", cbench("exec", "-h").stdout, re.M)
     manual = (ROOT / "docs" / "exec.md").read_text()
