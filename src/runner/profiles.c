@@ -51,13 +51,36 @@ static int open_output(struct profile_output *output, enum dump_kind kind, const
     return 0;
 }
 
+/* One spelling for a file that need not exist yet. The caller frees it. */
+static char *resolved(const char *path)
+{
+    char *whole = realpath(path, NULL);
+    if (whole)
+        return whole;
+    const char *name = basename(path);
+    char *dir = xformat("%.*s.", (int)(name - path), path), *real = realpath(dir, NULL);
+    whole = xformat("%s/%s", real ? real : dir, name);
+    free(real);
+    free(dir);
+    return whole;
+}
+
+static bool is_same_file(const char *one, const char *other)
+{
+    char *first = resolved(one), *second = resolved(other);
+    bool same = !strcmp(first, second);
+    free(first);
+    free(second);
+    return same;
+}
+
 int profiles_open(struct profiles *profiles, struct error *err)
 {
     if (open_output(&profiles->heap, DUMP_HEAP, profiles->outputdir, err) != 0 ||
         open_output(&profiles->cpu, DUMP_CPU, profiles->outputdir, err) != 0)
         return -1;
     if (profiles->heap.path && profiles->cpu.path &&
-        !strcmp(profiles->heap.path, profiles->cpu.path))
+        is_same_file(profiles->heap.path, profiles->cpu.path))
         return error_set(err, "%s cannot hold both profiles; give each its own file",
                          profiles->heap.path);
     return 0;

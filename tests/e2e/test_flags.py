@@ -143,6 +143,13 @@ def test_bad_flag(suite, flag, words):
     assert words in complaint(suite, flag, status=2)
 
 
+@pytest.mark.parametrize("spelling", ["./out.pb.gz", "here/out.pb.gz"])
+def test_one_file_for_both_profiles_however_it_is_spelt(suite, spelling):
+    Path("here").symlink_to(".")
+    assert "cannot hold both" in complaint(suite, "-benchtime=1x", "-cpuprofile=out.pb.gz",
+                                           "-memprofile", spelling, status=1)
+
+
 def test_no_library():
     assert "no benchmark library is named" in complaint("-count=1", status=2)
 
