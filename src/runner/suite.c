@@ -21,6 +21,7 @@ struct suite {
     size_t suffix_width;
     struct intern declared;
     size_t declared_printed;
+    struct intern namesakes; /* each top-level name so far, with its pkg */
     bool reached_any;
 
     /* For the time left. */
@@ -147,6 +148,25 @@ static struct plan first_call(const struct suite *suite)
     return (struct plan){.goal_ns = tenth < LONGEST_WARM_UP_NS ? tenth : LONGEST_WARM_UP_NS};
 }
 
+static const char *pkg_of(const struct suite *suite, const struct library *library)
+{
+    return suite->options->pkg ? suite->options->pkg : basename(library->path);
+}
+
+/* Nothing in the output would tell two builds apart, so every reader would pool their results. */
+static void warn_of_namesakes(struct suite *suite, const struct library *library, benchmarks chosen)
+{
+    for (size_t i = 0; i < chosen.len; i++) {
+        char *key = xformat("%s %s", chosen.at[i].name, pkg_of(suite, library));
+        size_t known = suite->namesakes.keys.len;
+        if (intern_add_str(&suite->namesakes, key) < known)
+            cli_warn("%s has the pkg: line and benchmark names of an earlier library, so readers "
+                     "will pool their results; to compare builds, use `cbench ab`",
+                     library->shown);
+        free(key);
+    }
+}
+
 /* The width of the name column starts as Go's does. */
 static void print_header(struct suite *suite, const struct library *library, benchmarks chosen)
 {
@@ -157,7 +177,7 @@ static void print_header(struct suite *suite, const struct library *library, ben
         if (width > suite->writer.name_width)
             suite->writer.name_width = width;
     }
-    host_config(suite->config, suite->options->pkg ? suite->options->pkg : basename(library->path));
+    host_config(suite->config, pkg_of(suite, library));
     bf_write_config(&suite->writer, &lines, suite->config, HOST_CONFIG_COUNT);
     facts_write(library, &lines);
     cli_emit(&lines);
@@ -167,6 +187,7 @@ static bool run_library(struct suite *suite, const struct library *library, benc
 {
     struct walker walker = {suite->selection, first_call(suite), suite, begin, run_epochs, report};
     bool ok = true;
+    warn_of_namesakes(suite, library, chosen);
     if (chosen.len)
         print_header(suite, library, chosen);
     for (size_t i = 0; i < chosen.len && !cli_interrupted(); i++) {
@@ -228,6 +249,7 @@ bool suite_run(struct selection *selection, const struct suite_options *options,
     free(chosen);
     selection->worker.declared = NULL;
     intern_free(&suite.declared);
+    intern_free(&suite.namesakes);
     bf_writer_free(&suite.writer);
     return ok;
 }

@@ -43,6 +43,17 @@ def test_bare_names_and_several_libraries(suite):
         "goos", "pkg: libm.so.6", "BenchmarkA", "pkg: -other.so", "BenchmarkZ", "PASS"]
 
 
+def test_two_builds_in_one_run_are_not_pooled_in_silence(suite):
+    def warnings(*args):
+        return re.findall(r"warning: (\S+) has the pkg: line .* use `cbench ab`",
+                          cbench("-benchtime=1x", suite, *args).stderr)
+
+    assert warnings(shutil.copy(suite, "libsuite.so")) == ["libsuite.so"]
+    assert warnings(shutil.copy(suite, "libother.so")) == []
+    assert warnings("libother.so", "-pkg=one") == ["libother.so"]
+    assert warnings(library_of("Z")) == []
+
+
 def test_pkg(suite):
     assert parse_config(cbench(suite, "-benchtime=1x").stdout)["pkg"] == "libsuite.so"
     assert parse_config(cbench(suite, "-benchtime=1x", "-pkg=a/b").stdout)["pkg"] == "a/b"
