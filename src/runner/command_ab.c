@@ -1,5 +1,6 @@
 /* `cbench ab OLD NEW...` */
 #include "runner/ab.h"
+#include "runner/catalog.h"
 #include "runner/cli.h"
 #include "runner/commands.h"
 #include "stat/paired.h"
@@ -110,7 +111,7 @@ static int run(struct options *options, const struct arguments *args)
     struct library *libraries = xcalloc(args->plain.len, sizeof *libraries);
     bool opened = true;
     for (size_t i = 0; i < args->plain.len; i++) {
-        if (library_open(&libraries[i], args->plain.at[i], &options->selection.worker, &err) != 0) {
+        if (catalog_read(&libraries[i], args->plain.at[i], &options->selection.worker, &err) != 0) {
             cli_error("%s", err.text);
             opened = false;
         }

@@ -4,11 +4,12 @@
 #include "convert/transcript.h"
 #include "runner/cli.h"
 #include "runner/commands.h"
+#include "runner/remarks.h"
 
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_REMARKS = 100, BATCH = 1 << 15 };
+enum { BATCH = 1 << 15 };
 
 struct options {
     struct convert_options convert;
@@ -126,8 +127,8 @@ struct copying {
     struct transcript *transcript;
     const char *path;
     struct buf out;
-    size_t results, remarks;
-    bool lost;
+    size_t results;
+    struct remarks remarks;
 };
 
 static void on_result(void *context, const struct bf_result *result, size_t line)
@@ -151,32 +152,28 @@ static void on_unit(void *context, const char *unit, const char *key, const char
 static void on_remark(void *context, enum bf_remark kind, const char *text, size_t line)
 {
     struct copying *copying = context;
-    void (*say)(const char *, ...) = kind == BF_ERROR ? cli_error : cli_warn;
-    copying->lost |= kind == BF_ERROR;
     if (kind == BF_FACT)
         buf_printf(&copying->out, "# %s\n", text);
     else if (kind == BF_FAILED)
         buf_printf(&copying->out, "%s%s\n", *text ? "--- FAIL: " : "FAIL", text);
-    else if (++copying->remarks <= MOST_REMARKS && line)
-        say("%s:%zu: %s", copying->path, line, text);
-    else if (copying->remarks <= MOST_REMARKS)
-        say("%s: %s", copying->path, text);
+    else
+        remarks_add(&copying->remarks, kind, text, line);
 }
 
 static bool copy(struct options *options, const char *path)
 {
     struct error err;
-    struct copying copying = {.transcript = &options->transcript, .path = path};
+    struct copying copying = {
+        .transcript = &options->transcript, .path = path, .remarks.path = path};
     int status = convert_path(path, &options->convert,
                               &(struct bf_sink){&copying, on_result, on_unit, on_remark}, &err);
     cli_emit(&copying.out);
-    if (copying.remarks > MOST_REMARKS)
-        cli_error("%s: and %zu more such lines", path, copying.remarks - MOST_REMARKS);
-    if (status == 0 && !copying.results && !copying.lost)
+    remarks_finish(&copying.remarks);
+    if (status == 0 && !copying.results && !copying.remarks.lost)
         status = error_set(&err, CONVERT_NO_RESULTS);
     if (status != 0)
         cli_error("%s: %s", path, err.text);
-    return status == 0 && !copying.lost;
+    return status == 0 && !copying.remarks.lost;
 }
 
 static int run(struct options *options, const struct arguments *args)

@@ -37,7 +37,7 @@ static void list_flags(const flag_list *flags, struct buf *out)
     buf_putc(out, '\n');
 }
 
-int commands_overview(void)
+int command_help_overview(void)
 {
     struct buf text = {0};
     flag_list flags = flags_shown(command_run.groups);
@@ -55,7 +55,7 @@ int commands_overview(void)
 static int help_main(char **argv)
 {
     if (!argv[0] || argv[0][0] == '-' || !strcmp(argv[0], command_help.name))
-        return commands_overview();
+        return command_help_overview();
     const struct command *command =
         strcmp(argv[0], RUN_TOPIC) == 0 ? &command_run : commands_find(argv[0]);
     return command ? command_print_help(command) : commands_lack(argv[0]);

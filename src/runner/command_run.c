@@ -1,4 +1,5 @@
 /* `cbench LIBRARY...` */
+#include "runner/catalog.h"
 #include "runner/cli.h"
 #include "runner/commands.h"
 #include "runner/measure.h"
@@ -45,7 +46,7 @@ static bool open_libraries(const struct arguments *args, const struct options *o
     for (size_t i = 0; i < args->plain.len && !cli_interrupted(); i++) {
         struct library library;
         struct error err;
-        if (library_open(&library, args->plain.at[i], &options->selection.worker, &err) == 0) {
+        if (catalog_read(&library, args->plain.at[i], &options->selection.worker, &err) == 0) {
             VEC_PUSH(*opened, library);
             continue;
         }
@@ -135,7 +136,7 @@ const struct command command_run = {
     .summary = "the flags for running libraries",
     .intro = "usage: cbench LIBRARY.so... [flags]\n"
              "Example: cbench libdecode_bench.so -bench Varints -cpuprofile cpu.pb.gz\n",
-    .help = commands_overview,
+    .help = command_help_overview,
     .groups = groups,
     .main = run_main,
 };

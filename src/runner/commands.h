@@ -16,7 +16,7 @@ const char *commands_guess(const char *word);
 int commands_lack(const char *word);
 
 /* Prints cbench's own help: the commands, and the flags of command_run in brief. */
-int commands_overview(void);
+int command_help_overview(void);
 /* What `cbench help` takes to explain all the flags of command_run, which has no name. */
 #define RUN_TOPIC "flags"
 

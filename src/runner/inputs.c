@@ -2,11 +2,10 @@
 
 #include "convert/convert.h"
 #include "runner/cli.h"
+#include "runner/remarks.h"
 
 #include <string.h>
 #include <unistd.h>
-
-enum { MOST_REMARKS = 100 };
 
 #define AT(field) offsetof(struct query, field)
 
@@ -25,26 +24,30 @@ struct reading {
     struct collection *collection;
     strings *failures;
     const char *path;
-    size_t results, remarks;
-    bool lost, failed;
+    size_t results;
+    struct remarks remarks;
+    bool failed;
 };
+
+static void note_failure(struct reading *reading, const char *name, size_t line)
+{
+    char *where = line ? xformat("%s:%zu", reading->path, line) : xstrdup(reading->path);
+    /* The closing FAIL says nothing new after a named one. */
+    if (*name || !reading->failed)
+        VEC_PUSH(*reading->failures, xformat("%s: %s failed", where, *name ? name : "the run"));
+    reading->failed = true;
+    free(where);
+}
 
 static void on_remark(void *context, enum bf_remark kind, const char *text, size_t line)
 {
     struct reading *reading = context;
-    char *where = line ? xformat("%s:%zu", reading->path, line) : xstrdup(reading->path);
-    reading->lost |= kind == BF_ERROR;
-    if (kind == BF_FACT) {
+    if (kind == BF_FACT)
         collection_add_fact(reading->collection, text);
-    } else if (kind == BF_FAILED) {
-        /* The closing FAIL says nothing new after a named one. */
-        if (*text || !reading->failed)
-            VEC_PUSH(*reading->failures, xformat("%s: %s failed", where, *text ? text : "the run"));
-        reading->failed = true;
-    } else if (++reading->remarks <= MOST_REMARKS) {
-        (kind == BF_ERROR ? cli_error : cli_warn)("%s: %s", where, text);
-    }
-    free(where);
+    else if (kind == BF_FAILED)
+        note_failure(reading, text, line);
+    else
+        remarks_add(&reading->remarks, kind, text, line);
 }
 
 static void on_result(void *context, const struct bf_result *result, size_t line)
@@ -70,8 +73,7 @@ static bool read_one(struct reading *reading)
     size_t kept = collection_kept(reading->collection);
     int status = convert_path(reading->path, &CONVERT_DEFAULTS,
                               &(struct bf_sink){reading, on_result, on_unit, on_remark}, &err);
-    if (reading->remarks > MOST_REMARKS)
-        cli_error("%s: and %zu more such lines", reading->path, reading->remarks - MOST_REMARKS);
+    remarks_finish(&reading->remarks);
     if (status == 0 && !reading->results)
         status = error_set(&err, CONVERT_NO_RESULTS);
     if (status != 0)
@@ -81,7 +83,7 @@ static bool read_one(struct reading *reading)
         VEC_PUSH(
             *reading->failures,
             xformat("%s: no result is left after -filter and the lists of values", reading->path));
-    return status == 0 && !reading->lost;
+    return status == 0 && !reading->remarks.lost;
 }
 
 /* The `=` of a label, unless the whole argument names a file. */
@@ -111,12 +113,12 @@ bool inputs_collect(char *const *arguments, size_t count, struct collection *col
     bool ok = true;
     for (size_t i = 0; i < count; i++) {
         const char *equals = find_label_end(arguments[i]);
+        const char *path = equals ? equals + 1 : arguments[i];
         char *label = label_of(arguments, count, i);
         collection_begin_file(collection, label);
         free(label);
-        ok &= read_one(&(struct reading){.collection = collection,
-                                         .failures = failures,
-                                         .path = equals ? equals + 1 : arguments[i]});
+        ok &= read_one(&(struct reading){
+            .collection = collection, .failures = failures, .path = path, .remarks.path = path});
     }
     return ok;
 }

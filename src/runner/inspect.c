@@ -108,12 +108,9 @@ static void read_relocations(const struct section *table, struct inspection *out
 static void read_dynamic(const struct section *table, struct inspection *out)
 {
     GElf_Dyn entry;
-    for (int i = 0; gelf_getdyn(table->data, i, &entry); i++) {
-        if (entry.d_tag == DT_NEEDED)
-            VEC_PUSH(out->needed, xstrdup(string_in(table, entry.d_un.d_val)));
+    for (int i = 0; gelf_getdyn(table->data, i, &entry); i++)
         if (entry.d_tag == DT_FLAGS_1 && (entry.d_un.d_val & DF_1_PIE))
             out->is_library = false;
-    }
 }
 
 static void read_sections(Elf *elf, struct inspection *out)
@@ -196,7 +193,6 @@ void inspection_free(struct inspection *inspection)
     intern_free(&inspection->exports);
     intern_free(&inspection->strong);
     intern_free(&inspection->imports);
-    strings_free(&inspection->needed);
     strings_free(&inspection->own_functions);
     strings_free(&inspection->own_variables);
     free(inspection->interpreter);

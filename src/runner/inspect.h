@@ -12,7 +12,6 @@ struct inspection {
     struct intern exports; /* functions and variables, of every version */
     struct intern strong;  /* the exports that are not weak, as inline functions are */
     struct intern imports;
-    strings needed;
     strings own_functions;  /* those that it reaches through symbol lookup */
     strings own_variables;  /* likewise */
     const char *plt_sample; /* an own function that it calls through the PLT, or NULL */

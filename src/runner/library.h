@@ -24,11 +24,6 @@ struct library {
     benchmarks benchmarks; /* in source order, with distinct names */
 };
 
-struct worker_options;
-
-/* Checks the file and lists its benchmarks, in a worker. Free the library either way. */
-int library_open(struct library *library, const char *argument,
-                 const struct worker_options *options, struct error *err);
 /* Whether another build has taken its place, whose benchmarks may be other ones. */
 bool library_changed(const struct library *library);
 void library_free(struct library *library);

@@ -4,7 +4,6 @@
 #include "stat/render.h"
 #include "util/escape.h"
 #include "util/io.h"
-#include "util/number.h"
 
 #include <string.h>
 
@@ -22,14 +21,6 @@ static int flag_format(const char *text, void *field, struct error *err)
 static int flag_threshold(const char *text, void *field, struct error *err)
 {
     return gate_parse(text, field, err);
-}
-
-int flag_probability(const char *text, void *field, struct error *err)
-{
-    double *value = field;
-    if (number_parse(text, value) != NUMBER_OK || !(*value >= 0 && *value <= 1))
-        return error_set(err, "use a number from 0 to 1");
-    return 0;
 }
 
 const struct flag presentation_flags[] = {

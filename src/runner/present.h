@@ -12,8 +12,6 @@ struct presentation {
 };
 
 extern const struct flag presentation_flags[];
-/* The field is a double from 0 to 1. */
-flag_parser flag_probability;
 
 /* `failures` fail the gate, if there is one. `notes` follow the tables, and may be NULL.
  * Returns the exit status that the gate calls for. */

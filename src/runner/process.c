@@ -173,6 +173,16 @@ void process_reap(struct process *process)
     process->pid = 0;
 }
 
+int process_check_wait(enum process_event event, int64_t timeout_ns, struct error *err)
+{
+    if (event == PROCESS_INTERRUPTED)
+        return error_set(err, "interrupted");
+    if (event == PROCESS_TIMED_OUT)
+        return error_set(err, "timed out after %gs; raise -timeout if it needs longer",
+                         (double)timeout_ns / NS_PER_SEC);
+    return 0;
+}
+
 char *process_describe(int status)
 {
     if (!WIFSIGNALED(status))

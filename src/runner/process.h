@@ -40,6 +40,8 @@ enum process_event process_wait(struct process *process, int fd, int64_t deadlin
 bool process_was_suspended(void);
 /* Kills what is left of the group, and collects the status. */
 void process_reap(struct process *process);
+/* Words PROCESS_INTERRUPTED or PROCESS_TIMED_OUT, and returns -1; for another event, 0. */
+int process_check_wait(enum process_event event, int64_t timeout_ns, struct error *err);
 /* "killed by SIGSEGV (Segmentation fault)" or "exit status 3". The caller frees it. */
 char *process_describe(int status);
 

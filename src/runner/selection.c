@@ -132,6 +132,7 @@ benchmarks selection_choose(struct selection *selection, const struct library *l
         if (selection_match(selection, library->benchmarks.at[i].name) != MATCH_NONE &&
             selection->dealt++ % selection->shard.count == selection->shard.index)
             VEC_PUSH(chosen, library->benchmarks.at[i]);
+    /* rng_permutation draws in another order, and a printed seed must keep giving this one. */
     uint64_t rng = (uint64_t)selection->shuffle.seed;
     for (size_t i = chosen.len; selection->shuffle.on && i > 1; i--) {
         size_t other = rng_below(&rng, i);

@@ -171,11 +171,8 @@ static void close_counters(const struct trial *trial, const int *fds, struct tri
 
 static int judge(const struct trial *trial, enum process_event event, int status, struct error *err)
 {
-    if (event == PROCESS_INTERRUPTED)
-        return error_set(err, "interrupted");
-    if (event == PROCESS_TIMED_OUT)
-        return error_set(err, "timed out after %gs; raise -timeout if it needs longer",
-                         (double)trial->options.timeout_ns / NS_PER_SEC);
+    if (process_check_wait(event, trial->options.timeout_ns, err) != 0)
+        return -1;
     if (status == 0)
         return 0;
     char *how = process_describe(status);

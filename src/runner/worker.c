@@ -47,11 +47,8 @@ static void command(struct worker *worker, enum message_type type, union body bo
 static int died(struct worker *worker, enum process_event event, struct error *err)
 {
     worker_kill(worker);
-    if (event == PROCESS_INTERRUPTED)
-        return error_set(err, "interrupted");
-    if (event == PROCESS_TIMED_OUT)
-        return error_set(err, "timed out after %gs; raise -timeout if it needs longer",
-                         (double)worker->timeout_ns / NS_PER_SEC);
+    if (process_check_wait(event, worker->timeout_ns, err) != 0)
+        return -1;
     char *how = process_describe(worker->process.status);
     error_format(err, WIFEXITED(worker->process.status) ? "the process exited: %s" : "%s", how);
     free(how);

@@ -1,5 +1,7 @@
 #include "util/flags.h"
 
+#include "util/number.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <string.h>
@@ -207,6 +209,14 @@ int flag_natural(const char *text, void *field, struct error *err)
 int flag_positive(const char *text, void *field, struct error *err)
 {
     return parse_at_least(text, 1, field, err);
+}
+
+int flag_probability(const char *text, void *field, struct error *err)
+{
+    double *value = field;
+    if (number_parse(text, value) != NUMBER_OK || !(*value >= 0 && *value <= 1))
+        return error_set(err, "use a number from 0 to 1");
+    return 0;
 }
 
 /* Adds one term such as "1.5s" to the total. Returns the text after it, or NULL. */

@@ -57,11 +57,12 @@ struct guess {
 };
 void guess_offer(struct guess *guess, const char *name);
 
-flag_parser flag_bool;     /* bool */
-flag_parser flag_string;   /* const char * */
-flag_parser flag_natural;  /* int64_t, 0 or more */
-flag_parser flag_positive; /* int64_t, 1 or more */
-flag_parser flag_duration; /* int64_t nanoseconds, 0 or more */
+flag_parser flag_bool;        /* bool */
+flag_parser flag_string;      /* const char * */
+flag_parser flag_natural;     /* int64_t, 0 or more */
+flag_parser flag_positive;    /* int64_t, 1 or more */
+flag_parser flag_probability; /* double, from 0 to 1 */
+flag_parser flag_duration;    /* int64_t nanoseconds, 0 or more */
 
 /* Finds the text among choices that end with NULL, or lists them in the error. */
 int parse_choice(const char *text, const char *const *choices, size_t *index, struct error *err);
