@@ -16,7 +16,7 @@ _cbench_words() {
 }
 
 _cbench() {
-    local typed=$2 words=() also settled offer
+    local typed=${2//[\"\']/} words=() also settled offer
     COMPREPLY=()
     _cbench_words
     words=("${words[@]//[\"\']/}")

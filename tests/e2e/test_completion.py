@@ -60,13 +60,16 @@ def tab(request, tmp_path):
                      cwd="work").stdout
         listed, line = re.search(r"(.*)<line>(.*)<end>", screen, re.S).groups()
         listed = re.sub(r"\0|\x1b\[[\d;?]*[a-zA-Z]", " ", listed)
-        return line.rstrip(), set(re.sub(r" -- .*|ready> .*", "", listed).split())
+        return " ".join(line.split()), set(re.sub(r" -- .*|ready> .*", "", listed).split())
 
     return press
 
 
 @pytest.mark.parametrize("typed, completed", [
     ("cbench conv", "cbench convert"),
+    ("cbench stat 'a b' -format=c", "cbench stat 'a b' -format=csv"),
+    ("cbench conv -v\x02\x02\x02", "cbench convert -v"),  # the cursor has moved back
+    ("cbench stat ~/work/libm", "cbench stat ~/work/libmine.so"),
     ("cbench help rep", "cbench help report"),
     ("cbench help fl", "cbench help flags"),
     ("cbench libm", "cbench libmine.so"),
@@ -98,6 +101,11 @@ def tab(request, tmp_path):
 ])
 def test_one_way_to_finish(tab, typed, completed):
     assert tab(typed)[0] == completed
+
+
+@pytest.mark.parametrize("tab", ["bash"], indirect=True)
+def test_bash_replaces_a_word_with_its_quotes(tab):
+    assert tab('cbench "conv"')[0] == "cbench convert"
 
 
 def test_the_first_word_is_a_command_or_a_library(tab):
