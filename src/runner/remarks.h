@@ -2,7 +2,9 @@
 #ifndef RUNNER_REMARKS_H
 #define RUNNER_REMARKS_H
 
-#include "benchfmt/reader.h"
+#include "benchfmt/sink.h"
+
+#include <stdbool.h>
 
 /* Set the path, and zero the rest. */
 struct remarks {

@@ -88,6 +88,14 @@ def test_shuffle_prints_a_seed_that_repeats_it(suite):
     assert letters(suite, "-shuffle=1", "-shuffle=off") == "ABCDEFG"
 
 
+@pytest.mark.parametrize("seed, order, in_ab",
+                         [(1, "FGEDABC", "GEFDBAC"), (42, "CEGADBF", "FBGCDEA")])
+def test_a_seed_gives_the_same_order_in_every_release(suite, seed, order, in_ab):
+    assert letters(suite, "-shuffle", seed) == order
+    out = cbench("ab", suite, suite, "-count=1", "-benchtime=1x", "-cpu=1", "-shuffle", seed).stdout
+    assert "".join(re.findall(r"^(.): 1 epoch", out, re.M)) == in_ab
+
+
 def test_shards_part_the_suite_whatever_the_order(suite):
     other = library_of("Y", "Z", name="other")
     shards = [letters(suite, other, f"-shard={k}/3", "-shuffle=on") for k in (1, 2, 3)]
