@@ -9,7 +9,8 @@ SERIALIZER_PACKAGES=(libcjson-dev libjansson-dev libjson-c-dev libyajl-dev libbs
     protobuf-c-compiler)
 TEST_PACKAGES=(libcmocka-dev python3-pytest valgrind g++ clang lld libjemalloc-dev libmimalloc-dev
     locales sqlite3 jq xz-utils nodejs git dwz libc6-dbg cmark-gfm chromium "${SERIALIZER_PACKAGES[@]}")
-LINT_PACKAGES=(git g++ clang-format clang-tidy shellcheck flake8 libbenchmark-dev "${SERIALIZER_PACKAGES[@]}")
+LINT_PACKAGES=(git g++ clang-format clang-tidy shellcheck flake8 mypy libbenchmark-dev
+    "${SERIALIZER_PACKAGES[@]}")
 
 BENCHSTAT_VERSION=v0.0.0-20260929162123-406019bb8b68
 
