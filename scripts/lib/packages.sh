@@ -9,6 +9,7 @@ SERIALIZER_PACKAGES=(libcjson-dev libjansson-dev libjson-c-dev libyajl-dev libbs
     protobuf-c-compiler)
 TEST_PACKAGES=(libcmocka-dev python3-pytest valgrind g++ clang lld libjemalloc-dev libmimalloc-dev
     locales sqlite3 jq xz-utils nodejs git dwz libc6-dbg cmark-gfm chromium "${SERIALIZER_PACKAGES[@]}")
+INSTALL_TEST_PACKAGES=(python3-pytest git g++ ninja-build dpkg-dev lintian util-linux mount)
 LINT_PACKAGES=(git g++ clang-format clang-tidy shellcheck flake8 mypy libbenchmark-dev
     "${SERIALIZER_PACKAGES[@]}")
 

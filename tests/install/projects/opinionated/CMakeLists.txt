@@ -1,0 +1,27 @@
+# A parent with settings that would each break cbench, if it took them up.
+cmake_minimum_required(VERSION 3.21)
+project(opinionated LANGUAGES C)
+enable_testing()
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_UNITY_BUILD ON)
+set(CMAKE_DEBUG_POSTFIX d)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY_DEBUG ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY_DEBUG ${PROJECT_BINARY_DIR}/lib)
+set(BUILD_SHARED_LIBS ON)
+file(WRITE ${PROJECT_BINARY_DIR}/include/util/buf.h "#error this header is not for cbench\n")
+include_directories(${PROJECT_BINARY_DIR}/include)
+add_compile_definitions(stat=clashes)
+link_libraries(-Wl,--no-as-needed z)
+
+function(fetch_cbench)
+    string(APPEND CMAKE_C_FLAGS " -fsanitize=address -Werror=declaration-after-statement")
+    include(FetchContent)
+    FetchContent_Declare(cbench GIT_REPOSITORY ${URL} GIT_TAG main)
+    FetchContent_MakeAvailable(cbench)
+endfunction()
+fetch_cbench()
+
+cbench_add_benchmark(work ../work_bench.c)
+file(GENERATE OUTPUT runner-$<CONFIG>.txt CONTENT $<TARGET_FILE:cbench::cbench>)
