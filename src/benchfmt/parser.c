@@ -90,10 +90,9 @@ static void read_unit_line(struct bf_parser *parser, char *text, size_t number)
         *equals = '\0';
         const char *value = equals + 1;
         if (!strcmp(pair, "better") && strcmp(value, "higher") != 0 && strcmp(value, "lower") != 0)
-            remark(parser, BF_ERROR, number, "better must be higher or lower, not \"%.60s\"",
+            remark(parser, BF_WARNING, number, "better must be higher or lower, not \"%.60s\"",
                    value);
-        else
-            parser->sink->unit(parser->sink->context, unit, pair, value, number);
+        parser->sink->unit(parser->sink->context, unit, pair, value, number);
     }
 }
 

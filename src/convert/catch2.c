@@ -76,9 +76,16 @@ static void read_verdict(struct report *report, const char **attributes)
     report->failed = false;
 }
 
+/* Expat 2.9 deprecates the older names. */
+#if XML_MAJOR_VERSION * 100 + XML_MINOR_VERSION >= 209
+#define POSITION(what, parser) XML_GetCurrent##what##64(parser)
+#else
+#define POSITION(what, parser) XML_GetCurrent##what(parser)
+#endif
+
 static void note_line(struct report *report)
 {
-    report->rows->line = report->lines_before + XML_GetCurrentLineNumber(report->parser);
+    report->rows->line = report->lines_before + POSITION(LineNumber, report->parser);
 }
 
 static void on_start(void *context, const char *tag, const char **attributes)
@@ -117,8 +124,8 @@ static void on_end(void *context, const char *tag)
     buf_set_len(&report->path, report->open.at[--report->open.len]);
     if (!report->open.len) {
         /* Another run's document may follow, which to Expat would be junk. */
-        report->end = (size_t)(XML_GetCurrentByteIndex(report->parser) +
-                               XML_GetCurrentByteCount(report->parser));
+        report->end =
+            (size_t)(POSITION(ByteIndex, report->parser) + POSITION(ByteCount, report->parser));
         XML_StopParser(report->parser, XML_FALSE);
     }
 }

@@ -3,6 +3,7 @@
 #include "preload/heap.h"
 #include "preload/stack.h"
 #include "preload/tracker.h"
+#include "preload/usage.h"
 
 static bool profiling;
 
@@ -62,7 +63,7 @@ static unsigned dump(control_sink *sink, void *context)
 }
 
 EXPORT const struct control benchalloc_control_1 = {
-    .read = thread_totals,
+    .read = usage_totals,
     .mute = thread_mute,
     .unmute = thread_unmute,
     .track_peak = tracker_track_peak,

@@ -7,7 +7,8 @@
 #include <stdint.h>
 
 #define CONTROL_SYMBOL "benchalloc_control_1"
-/* Set in a worker's environment: the shim then reads no other variable and reports nothing. */
+/* Set in a worker's environment: the shim then takes its settings from here, and reports nothing.
+ */
 #define CONTROL_VARIABLE "BENCHALLOC_WORKER"
 
 struct control_counts {
@@ -30,7 +31,7 @@ struct control {
     void *(*mute)(void);
     void (*unmute)(void *token);
 
-    /* These three must come before any other thread starts. Two return NULL, or what is wrong. */
+    /* These three come before any benchmark runs. Two return NULL, or what is wrong. */
     void (*track_peak)(void);
     const char *(*profile_heap)(int64_t bytes_per_sample);
     const char *(*profile_cpu)(int64_t hertz);

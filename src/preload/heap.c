@@ -144,12 +144,22 @@ bool heap_has_samples(void)
     return false;
 }
 
+/* The owner may be freeing just now, and would write its old total back; so that is offset. */
+static void clear_site(struct site *site)
+{
+    site->counters[ALLOC_OBJECTS] = 0;
+    site->counters[ALLOC_BYTES] = 0;
+    site->counters[TAKEN_OBJECTS] = -site->counters[FREED_OBJECTS];
+    site->counters[TAKEN_BYTES] = -site->counters[FREED_BYTES];
+}
+
 void heap_clear(void)
 {
     began = clock_read(CLOCK_REALTIME);
     for (struct thread *thread = thread_first(); thread; thread = thread->next)
-        if (thread->sampler)
-            sites_zero(&thread->sampler->sites);
+        for (struct site *site = thread->sampler ? thread->sampler->sites.first : NULL; site;
+             site = site->next)
+            clear_site(site);
 }
 
 void heap_after_fork(void)

@@ -34,6 +34,7 @@ enum ledger_flag {
     LEDGER_GO = 2,
     LEDGER_INEXACT = 4,      /* memory ran out for counters */
     LEDGER_LOST_SAMPLES = 8, /* a profile or the peak is incomplete or missing */
+    LEDGER_BYPASSED = 16,    /* a library was loaded by RTLD_DEEPBIND or dlmopen */
 };
 
 struct ledger_entry {

@@ -21,7 +21,7 @@ INLINE _Atomic uint8_t *live_filter_entry(const void *address)
     return &live_filter[(bits >> 6 ^ bits >> 22) % LIVE_FILTER_SIZE];
 }
 
-/* 0 if the block is certainly not in the table, as nearly every free finds. Takes no lock. */
+/* While the filter is kept, 0 if the block is certainly not in the table. Takes no lock. */
 INLINE unsigned live_filtered(const void *address)
 {
     return load_relaxed(live_filter_entry(address));

@@ -5,7 +5,6 @@
 #include "preload/text.h"
 
 #include <dlfcn.h>
-#include <limits.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <unistd.h>

@@ -15,7 +15,7 @@ int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)
 
 /* clang-format off */
 #define NEXT_FUNCTIONS(X) \
-    X(_exit) X(daemon) X(dlclose) X(fclose) X(__register_atfork) \
+    X(_exit) X(daemon) X(dlopen) X(dlmopen) X(dlclose) X(fclose) X(__register_atfork) \
     X(sigaction) X(signal) X(sysv_signal) X(system) X(popen) \
     X(execve) X(execvpe) X(fexecve) X(execveat) X(posix_spawn) X(posix_spawnp)
 /* clang-format on */

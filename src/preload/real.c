@@ -70,6 +70,7 @@ static bool resolve(void)
         next.free = free_unless_pooled;
         next.realloc = realloc_maybe_pooled;
     }
+    atomic_thread_fence(memory_order_release);
     real = next;
     thread_unmute(token);
     resolving = false;
@@ -129,12 +130,12 @@ static void *first_memalign(size_t align, size_t size)
 
 static void *first_valloc(size_t size)
 {
-    return resolve() ? real.valloc(size) : pool_alloc(PAGE, size);
+    return resolve() ? real.valloc(size) : pool_alloc((size_t)getpagesize(), size);
 }
 
 static void *first_pvalloc(size_t size)
 {
-    return resolve() ? real.pvalloc(size) : pool_alloc(PAGE, size | (PAGE - 1));
+    return resolve() ? real.pvalloc(size) : pool_alloc((size_t)getpagesize(), size | (PAGE - 1));
 }
 
 static char *first_strndup(const char *text, size_t most)

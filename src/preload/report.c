@@ -115,17 +115,24 @@ static void report_to_ledger(struct path *path)
 
 /* ---- The line and the profile ---- */
 
+static const char *why_blind(uint32_t flags)
+{
+    if (flags & LEDGER_GO)
+        return "a Go program does not use malloc for its heap";
+    if (flags & LEDGER_OWN_MALLOC)
+        return "its malloc is its own, or was preloaded ahead of libbenchalloc.so";
+    if (flags & LEDGER_BYPASSED)
+        return "a library that it loaded by RTLD_DEEPBIND or dlmopen goes straight to libc";
+    return "memory ran out";
+}
+
 static void write_line(struct path *path)
 {
     static char space[1024];
     struct text line = TEXT_IN(space);
     usage_format(&line, &reported, settings.name, settings.ops);
     if (reported.flags & USAGE_BLIND)
-        output_warn(settings.command, ": allocations are left out: ",
-                    reported.flags & LEDGER_GO ? "a Go program does not use malloc for its heap"
-                    : reported.flags & LEDGER_OWN_MALLOC
-                        ? "its malloc is its own, or was preloaded ahead of libbenchalloc.so"
-                        : "memory ran out",
+        output_warn(settings.command, ": allocations are left out: ", why_blind(reported.flags),
                     NULL);
     if (settings.out) {
         settings_expand(begin_path(path), settings.out);
@@ -266,12 +273,14 @@ void report_resume(void)
 
 void report_begin(enum ledger_event event)
 {
+    if (event == LEDGER_FORKED)
+        usage_restart();
+    if (event == LEDGER_FORKED && !process)
+        return; /* start-up is yet to come */
     process = getpid();
     reporter = 0;
     busy = false;
     snapshots = 0;
-    if (event == LEDGER_FORKED)
-        usage_restart();
     if (event == LEDGER_STARTED)
         report_own_program();
     report_note(event, process, settings.command);

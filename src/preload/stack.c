@@ -11,6 +11,11 @@ static _Atomic uint64_t generation = 1;
 static _Atomic int unloading;
 static THREAD_LOCAL int unloading_here;
 
+static void next_generation(void)
+{
+    steps_renew(++generation);
+}
+
 void stack_before_unload(void)
 {
     unloading++;
@@ -19,14 +24,14 @@ void stack_before_unload(void)
 
 void stack_after_unload(void)
 {
-    generation++;
+    next_generation();
     unloading_here--;
     unloading--;
 }
 
 void stack_after_fork(void)
 {
-    generation++;
+    next_generation();
     unloading = unloading_here;
 }
 
@@ -101,16 +106,17 @@ INLINE uintptr_t place_of_bp(union step step, uintptr_t bp, uintptr_t cfa)
     return (step.bp == BP_AT_CFA ? cfa : bp) + (uintptr_t)step.bp_offset;
 }
 
-/* A frame without unwind information is taken to have a frame pointer, if bp is near enough. */
-static COLD union step guess(union step step, uintptr_t sp, uintptr_t bp)
+/* A frame without unwind information is taken to have a frame pointer, if bp is near enough. That
+ * may lead anywhere, such as to a neighbouring stack that has been unmapped since it was read; so
+ * the walk asks the kernel afresh from here on, and is not remembered. */
+static COLD union step guess(union step step, uintptr_t sp, uintptr_t bp, bool *doubting)
 {
     if (bp - sp > LARGEST_GUESSED_FRAME)
         return step;
-    return (union step){.kind = RULE_BP,
-                        .bp = BP_AT_BP,
-                        .lasting = step.lasting,
-                        .cfa_offset = 16,
-                        .module = step.module};
+    if (!*doubting)
+        readable = (struct span){0};
+    *doubting = true;
+    return (union step){.kind = RULE_BP, .bp = BP_AT_BP, .cfa_offset = 16, .module = step.module};
 }
 
 /* Moves to the caller's frame. Returns false at the end of the stack. */
@@ -233,14 +239,14 @@ INLINE const struct stack *walk_by_rules(struct walker *walker)
                      : "=r"(at.pc), "=r"(at.sp), "=r"(at.bp));
     uint64_t now = unloading ? 0 : generation;
     size_t kept = likely(walker->generation == now) ? walker->level_count : 0, visited = 0;
-    bool lasting = true;
+    bool lasting = true, doubting = false;
     walker->generation = now;
     while (!rejoins(walker, &kept, &at) || kept + visited > MOST_LEVELS) {
         union step step = steps_at(at.pc - 1, now);
         if (unlikely(step.kind == RULE_ASK_LIBUNWIND))
             return walk_by_libunwind(walker);
         if (unlikely(step.kind == RULE_GUESS))
-            step = guess(step, at.sp, at.bp);
+            step = guess(step, at.sp, at.bp, &doubting);
         walker->visits[visited++] = (struct visit){at, step};
         lasting &= step.lasting;
         /* Any other end depends on more than the checks would hold. */

@@ -1,4 +1,3 @@
-/* Start-up, unloading, and the public interface. */
 #include "preload/startup.h"
 
 #include "preload/cpu.h"
@@ -8,7 +7,6 @@
 #include "preload/heap.h"
 #include "preload/helper.h"
 #include "preload/next.h"
-#include "preload/operators.h"
 #include "preload/output.h"
 #include "preload/real.h"
 #include "preload/report.h"
@@ -18,7 +16,6 @@
 #include "preload/tracker.h"
 #include "preload/usage.h"
 
-#include <benchalloc.h>
 #include <errno.h>
 
 bool startup_done;
@@ -66,6 +63,9 @@ void startup_early(uintptr_t caller)
     /* The loader cannot be entered again from its own allocations. */
     if (!heap_rate || !dynamic_in_loader(caller))
         load_unwinder();
+    /* An earlier library's constructor may fork. */
+    if (!dynamic_in_loader(caller))
+        forks_start();
     thread_unmute(token);
     errno = saved;
 }
@@ -94,30 +94,3 @@ __attribute__((constructor)) static void start(void)
     thread_get();
     errno = saved;
 }
-
-EXPORT int dlclose(void *handle)
-{
-    void *token = thread_mute();
-    cpu_collect();
-    thread_unmute(token);
-    stack_before_unload();
-    int status = next()->dlclose(handle);
-    stack_after_unload();
-    operators_forget();
-    return status;
-}
-
-static bool read_counts(struct benchalloc_counts *counts)
-{
-    struct control_counts totals;
-    bool exact = thread_totals(&totals) && !(usage_flags() & USAGE_BLIND);
-    *counts = (struct benchalloc_counts){totals.allocs, totals.bytes, totals.frees};
-    return exact;
-}
-
-static bool snapshot(const char *path)
-{
-    return report_snapshot(path, true);
-}
-
-EXPORT const struct benchalloc_api_ benchalloc_api_1 = {read_counts, snapshot};

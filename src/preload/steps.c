@@ -2,11 +2,21 @@
 
 #include "preload/modules.h"
 
-#ifdef __x86_64__
-
 enum { FIRST_BUCKETS = 1 << 10, MOST_BUCKETS = 1 << 18, GROWTH = 4, BUCKETS_PER_EVICTION = 8 };
 
 struct steps_table *_Atomic steps_table;
+
+void steps_renew(uint64_t generation)
+{
+    struct steps_table *table = steps_table;
+    for (size_t i = 0; table && !steps_key(0, generation) && i <= table->mask; i++)
+        for (int way = 0; way < STEPS_WAYS; way++) {
+            store_relaxed(&table->buckets[i][way].check, 0);
+            store_relaxed(&table->buckets[i][way].step, 0);
+        }
+}
+
+#ifdef __x86_64__
 
 static struct steps_table *new_table(size_t buckets)
 {

@@ -34,6 +34,9 @@ extern struct steps_table {
 /* Once, before the rest. Returns false when out of memory. */
 bool steps_prepare(void);
 
+/* Keys hold only the low bits of a generation, so this empties the table when they come round. */
+void steps_renew(uint64_t generation);
+
 /* Asks libunwind, and keeps the answer. */
 union step steps_learn(uintptr_t address, uint64_t generation);
 

@@ -15,7 +15,7 @@
 enum watching { WATCH_NONE, WATCH_FILTERED, WATCH_ALL };
 
 struct thread {
-    /* Written by the owner alone. */
+    /* Written by the owner alone, but that the tracker may change `limit` and `watching`. */
     uint64_t allocs, bytes, frees;
     uint64_t limit;   /* an allocation that brings `bytes` up to this takes the slow path */
     uint8_t watching; /* an enum watching */

@@ -106,7 +106,7 @@ INLINE bool begin_counting(struct thread *self)
 {
     store_relaxed(&self->counting, true);
     atomic_signal_fence(memory_order_seq_cst);
-    return load_relaxed(&held);
+    return atomic_load_explicit(&held, memory_order_acquire);
 }
 
 void *tracker_alloc(void *block, size_t size, uintptr_t caller)

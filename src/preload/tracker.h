@@ -20,7 +20,7 @@ void tracker_adopt(struct thread *thread);
 void tracker_adopt_all(void);
 void tracker_after_fork(void);
 
-/* Each must come before any other thread starts. */
+/* A thread that is allocating meanwhile may see the change late. */
 void tracker_track_peak(void);
 void tracker_sample(int64_t rate);
 

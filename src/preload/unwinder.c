@@ -7,7 +7,6 @@
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <sched.h>
 #include <signal.h>
 #include <string.h>
 
@@ -52,7 +51,7 @@ void unwinder_leave(void)
 /* Waits are bounded, as the other side may need a lock that this thread's caller holds. */
 static bool await_zero(_Atomic int *count)
 {
-    for (int64_t began = *count ? clock_now() : 0; *count; sched_yield())
+    for (int64_t began = *count ? clock_now() : 0; *count; shim_nap())
         if (clock_now() - began > LONGEST_WAIT_NS)
             return false;
     return true;
@@ -192,6 +191,7 @@ size_t unwinder_walk(uint64_t *frames, size_t most)
     size_t depth = 0;
     if (!enter())
         return 0;
+    readable = (struct span){0}; /* libunwind may guess its way to memory that is gone */
 #ifdef __x86_64__
     unw.get_context(&context);
 #else

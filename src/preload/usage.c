@@ -12,17 +12,27 @@
 #include <unistd.h>
 
 static struct usage base;
-static uint32_t blind;
+static _Atomic uint32_t blind;
 
 void usage_survey(void)
 {
-    blind = (dynamic_defined_before_shim("malloc") ? LEDGER_OWN_MALLOC : 0) |
-            (dynamic_program_has_note("Go") ? LEDGER_GO : 0);
+    blind |= (dynamic_defined_before_shim("malloc") ? LEDGER_OWN_MALLOC : 0) |
+             (dynamic_program_has_note("Go") ? LEDGER_GO : 0);
 }
 
 uint32_t usage_flags(void)
 {
     return blind;
+}
+
+void usage_note_bypass(void)
+{
+    blind |= LEDGER_BYPASSED;
+}
+
+bool usage_totals(struct control_counts *counts)
+{
+    return thread_totals(counts) && !load_relaxed(&blind);
 }
 
 /* CPU time is inherited across exec, so it needs a starting point too. */

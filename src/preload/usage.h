@@ -13,11 +13,15 @@ struct usage {
     uint32_t flags;    /* ledger_flags; the heap counts hold unless there is one of USAGE_BLIND */
 };
 
-#define USAGE_BLIND (LEDGER_OWN_MALLOC | LEDGER_GO | LEDGER_INEXACT)
+#define USAGE_BLIND (LEDGER_OWN_MALLOC | LEDGER_GO | LEDGER_INEXACT | LEDGER_BYPASSED)
 
 /* Finds out whether the shim can see this program's allocations. Not async-signal-safe. */
 void usage_survey(void);
 uint32_t usage_flags(void);
+/* A library is being loaded that will bind to libc's malloc and not to the shim's. */
+void usage_note_bypass(void);
+/* Since the process began or was forked. False if some allocations may have gone uncounted. */
+bool usage_totals(struct control_counts *counts);
 
 /* Starts the clocks, and counts from zero. */
 void usage_restart(void);

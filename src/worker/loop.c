@@ -2,10 +2,10 @@
 
 #include "util/clock.h"
 #include "worker/batch.h"
+#include "worker/company.h"
 #include "worker/link.h"
 #include "worker/meter.h"
 #include "worker/placement.h"
-#include "worker/preemption.h"
 #include "worker/team.h"
 
 void loop_check_fresh(struct call *call)

@@ -166,9 +166,12 @@ void meter_read(struct epoch *epoch)
     epoch->elapsed_ns = meter.elapsed;
     epoch->preempted_ns = preemption_lost_ns();
     epoch->counted = meter.counted;
+    epoch->bypassed = meter.counting && !meter.counted;
     epoch->allocs = meter.total.heap.allocs;
     epoch->alloc_bytes = meter.total.heap.bytes;
     epoch->measured = meter.metrics & ~meter.spoiled;
+    if (!meter.counted)
+        epoch->measured &= ~METRIC_BIT(METRIC_PEAK);
     epoch->counter_errno = meter.counter_errno;
     memcpy(epoch->metrics, meter.total.metrics, sizeof epoch->metrics);
     if (meter.metrics & METRIC_BIT(METRIC_PEAK))

@@ -73,20 +73,21 @@ void placement_shift_mappings(uint64_t seed, size_t library_span)
     int persona = personality(PERSONALITY_QUERY);
     if (persona != -1)
         personality((unsigned long)persona & ~(unsigned long)ADDR_NO_RANDOMIZE);
-    /* The gaps are never touched, but they count against a limit on address space. */
+    /* The gaps are never touched, but they count against a limit on address space, which a
+     * benchmark may also set for itself. */
     bool limited = is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA);
-    size_t page = (size_t)getpagesize(), most = limited ? MIB : 1024 * MIB;
+    size_t page = (size_t)getpagesize(), most = limited ? MIB : 32 * MIB;
     size_t gap = most + page * draw(seed, MAPPINGS, most / page);
     char *first = reserve(NULL, MIB), *edge = reserve(NULL, MIB);
     if (first == MAP_FAILED || edge == MAP_FAILED)
         return;
     bool downwards = edge < first;
-    /* So that libraries of any size begin at the same address. */
+    /* So that libraries of different sizes begin at the same address. */
     if (downwards && library_span < most)
         gap -= (library_span + page - 1) / page * page;
     fill_holes(edge, downwards, page);
     reserve(downwards ? edge - gap : NULL, gap);
-    sbrk((intptr_t)(page * draw(seed, BREAK, most / 32 / page + 1)));
+    sbrk((intptr_t)(page * draw(seed, BREAK, most / 4 / page + 1)));
 }
 
 /* The loader's own allocations depend on the library's path. Left alone, they would give two

@@ -1,4 +1,4 @@
-/* How much timed time the looping thread spent waiting for a CPU, and whether it works alone. */
+/* How much timed time the looping thread spent waiting for a CPU. */
 #ifndef WORKER_PREEMPTION_H
 #define WORKER_PREEMPTION_H
 
@@ -10,10 +10,5 @@ void preemption_begin(void);
  * clock_now, and `timed` tells what kind of stretch ends there. */
 void preemption_mark(int64_t now, bool timed);
 int64_t preemption_lost_ns(void);
-
-/* Whether there are other threads, or any thread or child has run since company_begin. Both must be
- * called on one thread for the answer to be false. */
-void company_begin(void);
-bool company_seen(void);
 
 #endif

@@ -212,7 +212,7 @@ def exports(path):
 
 def test_the_shim_exports_only_its_hooks():
     hooks = """malloc calloc realloc reallocarray free posix_memalign aligned_alloc memalign valloc
-               pvalloc strdup strndup dlclose benchalloc_control_1 benchalloc_api_1
+               pvalloc strdup strndup dlopen dlmopen dlclose benchalloc_control_1 benchalloc_api_1
                _exit _Exit daemon fclose __register_atfork sigaction signal sysv_signal
                __sysv_signal execl execle execlp execv execve execveat execvp execvpe fexecve
                posix_spawn posix_spawnp system popen""".split()

@@ -243,6 +243,12 @@ def test_unloaded_code_keeps_its_names(name, unwind):
     assert total(found, "alloc_objects", under="visit") == (5000 if "threads" in name else 0)
 
 
+def test_code_that_comes_65536_unloadings_later_keeps_its_names():
+    found = whole_profile(
+        scenario("stacks", "unloading_often", library("first_entry"), library("other_entry")))
+    assert [kept(found, under=caller) for caller in ("first_entry", "other_entry")] == [5, 5]
+
+
 def test_a_linked_librarys_constructor_and_destructor_count():
     found = whole_profile(scenario("stacks", "nothing", flags=linking_a_library()))
     callers = ("in_callback", "in_constructor", "in_destructor")
@@ -253,7 +259,7 @@ def test_a_linked_librarys_constructor_and_destructor_count():
 @pytest.mark.parametrize("name, caller", [
     ("cancellation", "be_cancelled"), ("coroutines", "in_coroutine"), ("recursion", "descend"),
     ("interrupted", "main"), ("around_realigned", "main"), ("around_huge", "main"),
-    ("around_chain", "main"),
+    ("around_chain", "main"), ("vanishing_neighbour", "in_coroutine"),
 ])
 def test_awkward_stacks(name, caller, unwind):
     assert kept(whole_profile(scenario("stacks", name), UNWIND=unwind), under=caller) == 10

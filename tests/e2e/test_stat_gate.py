@@ -66,9 +66,9 @@ def test_what_a_rise_means(unit, verdict):
     assert report["comparisons"][0]["verdict"] == verdict
 
 
-def test_a_misspelt_direction_is_not_passed_over():
+def test_a_misspelt_direction_is_warned_of():
     old, new = around("A", 100, "errors/s"), around("A", 200, "errors/s")
-    said = gate("5%", "Unit errors/s better=Lower\n" + old, new, status=1)
+    said = gate("5%", "Unit errors/s better=Lower\n" + old, new, status=0)
     assert 'old:1: better must be higher or lower, not "Lower"' in said
 
 
