@@ -385,6 +385,11 @@ template <class T> struct cbench_is_word_ {
         !cbench_is_object_<T>::value && size <= sizeof(void *) && size == alignof(T);
 };
 
+/* Newer versions of clang put no pointer to a member in a register. */
+template <class T, class C> struct cbench_is_word_<T C::*> {
+    static constexpr bool value = false;
+};
+
 /* A word stays in a register, unless it has no truth value, as a vector has not. Other types go
  * through memory. */
 template <class T, class = bool> struct cbench_value_ {
