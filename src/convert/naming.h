@@ -28,9 +28,4 @@ struct namesakes {
 const char *namesakes_next(struct namesakes *seen, const char *key);
 void namesakes_free(struct namesakes *seen);
 
-static inline size_t naming_suffix_start(const char *name)
-{
-    return bf_name_suffix_start(name);
-}
-
 #endif

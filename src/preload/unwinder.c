@@ -3,10 +3,12 @@
 #include "preload/dynamic.h"
 #include "preload/memory.h"
 #include "preload/modules.h"
+#include "preload/thread.h"
 #include "util/clock.h"
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
 
@@ -130,6 +132,16 @@ static int mask_unless_masked(int how, const sigset_t *set, sigset_t *old)
     return symbolic ? 0 : sigprocmask(how, set, old);
 }
 
+/* Some builds search each object's file for .debug_frame at every step. The program may be using
+ * this libunwind too, and only it has any business reading files. */
+static int open_unless_muted(const char *path, int flags)
+{
+    if (!thread_self->muted)
+        return open(path, flags, 0);
+    errno = ENOENT;
+    return -1;
+}
+
 /* libunwind looks for the object that holds one address, which is the first word of its data. */
 static int visit_object(int (*visit)(struct dl_phdr_info *, size_t, void *), void *data)
 {
@@ -151,6 +163,8 @@ static bool bind(void *library)
         dlsym(library, SYMBOL(unw_set_caching_policy));
     unw_addr_space_t *space = dlsym(library, SYMBOL(unw_local_addr_space));
     const struct redirect redirects[] = {{"pipe2", no_pipe},
+                                         {"open", open_unless_muted},
+                                         {"open64", open_unless_muted},
                                          {"sigprocmask", mask_unless_masked},
                                          {"dl_iterate_phdr", visit_object},
                                          {0}};

@@ -1,9 +1,10 @@
 /* libunwind, loaded on demand and made safe to run inside malloc.
  *
- * It is loaded privately, so that its _Unwind_* functions displace nobody's. Four of its habits
+ * It is loaded privately, so that its _Unwind_* functions displace nobody's. Five of its habits
  * are changed: it checks addresses through a pipe, whose numbers the program may close and reuse;
  * it takes the loader's lock, which the thread that is allocating may hold or wait for; it
- * holds a lock on its cache meanwhile; and it blocks signals many times over for one step. */
+ * holds a lock on its cache meanwhile; it blocks signals many times over for one step; and it
+ * may open files. */
 #ifndef PRELOAD_UNWINDER_H
 #define PRELOAD_UNWINDER_H
 

@@ -1,4 +1,5 @@
 /* `cbench convert PATH...` */
+#include "benchfmt/name.h"
 #include "convert/convert.h"
 #include "convert/naming.h"
 #include "convert/transcript.h"
@@ -93,7 +94,7 @@ static void copy_config(void *context, const struct bf_result *result, size_t li
         if (transcript_is_config(entry->key))
             transcript_set(&model->options->transcript, entry->key, entry->value);
     }
-    const char *suffix = result->name + naming_suffix_start(result->name);
+    const char *suffix = result->name + bf_name_suffix_start(result->name);
     if (*suffix && !model->options->convert.cpu)
         cli_warn("%s: its names end in %s; rows will join them only with -cpu %s",
                  model->options->like, suffix, suffix + 1);

@@ -109,6 +109,8 @@ static void add_end(struct ledger_reader *reader, struct ledger_process *process
         note_absence(reader, program.text, "is a Go program, whose heap does not use malloc");
     if (entry->flags & LEDGER_OWN_MALLOC)
         note_gap(reader, program.text, "has its own malloc");
+    if (entry->flags & LEDGER_BYPASSED)
+        note_gap(reader, program.text, "loaded a library by RTLD_DEEPBIND or dlmopen");
     if (entry->flags & LEDGER_INEXACT)
         note_gap(reader, program.text, "ran out of memory for its counters");
 }

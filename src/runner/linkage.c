@@ -1,5 +1,6 @@
 #include "runner/linkage.h"
 
+#include "runner/cli.h"
 #include "runner/process.h"
 #include "util/buf.h"
 
@@ -94,6 +95,10 @@ struct linkage linkage_read(const char *path)
 {
     struct buf listing = {0};
     struct linkage linkage = {.complete = ask_loader(path, &listing)};
+    if (!linkage.complete)
+        cli_warn("cannot run the dynamic loader to check %s; libc may stand in for an allocator or "
+                 "a function of its own",
+                 path);
     bool past_libc = false;
     for (char *rest = listing.data, *line; (line = strsep(&rest, "\n"));) {
         if (strstr(line, " => not found"))

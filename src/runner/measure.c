@@ -89,6 +89,10 @@ static void warn_of_doubts(const struct epoch *epoch, const char *name)
     if (epoch->capped)
         cli_warn("%s is mostly paused, so its epochs end at %d times -benchtime of wall time", name,
                  BATCH_WALL_FACTOR);
+    if (epoch->bypassed)
+        cli_warn("%s: allocations are left out: it loaded a library by RTLD_DEEPBIND or dlmopen, "
+                 "which goes straight to libc; or memory ran out",
+                 name);
     if (epoch->max_allocs >= 0 && !epoch->counted)
         cli_warn("%s: cbench_max_allocs is not checked, because allocations are not being counted",
                  name);

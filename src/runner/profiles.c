@@ -155,6 +155,10 @@ void profiles_shield(strings *env)
                                         "TCMALLOC_STACKTRACE_METHOD"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         VEC_PUSH(*env, xstrdup(names[i]));
+#ifndef __x86_64__
+    /* There libprofiler would follow frame pointers, and skip the callers of leaf functions. */
+    VEC_PUSH(*env, xstrdup("TCMALLOC_STACKTRACE_METHOD=libgcc"));
+#endif
 }
 
 static bool write_output(struct profile_output *output)
