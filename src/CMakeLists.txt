@@ -75,7 +75,8 @@ target_include_directories(benchalloc SYSTEM PRIVATE ${CBENCH_PROFILERS_INCLUDE_
 target_compile_definitions(benchalloc PRIVATE LIB_TO_LIBEXEC="${lib_to_libexec}")
 add_dependencies(benchalloc cbench-symbolize)
 target_compile_options(benchalloc PRIVATE -fvisibility=hidden -fno-builtin-malloc
-    -fno-builtin-calloc -fno-builtin-realloc -fno-builtin-free)
+    -fno-builtin-calloc -fno-builtin-realloc -fno-builtin-free
+    -foptimize-sibling-calls) # preload/loading.c depends on it
 target_link_options(benchalloc PRIVATE LINKER:--no-undefined LINKER:-Bsymbolic-functions)
 
 foreach(target cbench-worker benchalloc)
