@@ -95,6 +95,7 @@ struct symbolic {
 
 static THREAD_LOCAL struct symbolic *symbolic;
 static THREAD_LOCAL struct span readable;
+static THREAD_LOCAL bool masked;
 
 static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *value, int writing,
                          void *arg)
@@ -126,10 +127,10 @@ static int no_pipe(int ends[2], int flags)
     return 0;
 }
 
-/* It blocks signals around each of its locks. For a symbolic step that is done once, for all. */
+/* It blocks signals around each of its locks. For our calls that is done once, for all. */
 static int mask_unless_masked(int how, const sigset_t *set, sigset_t *old)
 {
-    return symbolic ? 0 : sigprocmask(how, set, old);
+    return masked ? 0 : sigprocmask(how, set, old);
 }
 
 /* Some builds search each object's file for .debug_frame at every step. The program may be using
@@ -198,12 +199,31 @@ const char *unwinder_load(void)
 
 /* ---- Walking and learning ---- */
 
+static bool begin_use(sigset_t *old)
+{
+    sigset_t all;
+    if (!enter())
+        return false;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, old);
+    masked = true;
+    return true;
+}
+
+static void end_use(const sigset_t *old)
+{
+    masked = false;
+    sigprocmask(SIG_SETMASK, old, NULL);
+    unwinder_leave();
+}
+
 size_t unwinder_walk(uint64_t *frames, size_t most)
 {
     unw_context_t context;
     unw_cursor_t cursor;
+    sigset_t old;
     size_t depth = 0;
-    if (!enter())
+    if (!begin_use(&old))
         return 0;
     readable = (struct span){0}; /* libunwind may guess its way to memory that is gone */
 #ifdef __x86_64__
@@ -220,7 +240,7 @@ size_t unwinder_walk(uint64_t *frames, size_t most)
         if (!shim_contains(pc))
             frames[depth++] = modules_frame(unw.is_signal_frame(&cursor) > 0 ? pc : pc - 1);
     }
-    unwinder_leave();
+    end_use(&old);
     return depth;
 }
 
@@ -318,16 +338,13 @@ static struct rule step_symbolically(uintptr_t address, unw_context_t *context,
 bool unwinder_learn(uintptr_t address, struct rule *rule)
 {
     struct symbolic state = {0};
-    if (!enter())
+    sigset_t old;
+    if (!begin_use(&old))
         return false;
-    sigset_t all, old;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, &old);
     symbolic = &state;
     *rule = step_symbolically(address, &state.context, &state.cursor);
     symbolic = NULL;
-    sigprocmask(SIG_SETMASK, &old, NULL);
-    unwinder_leave();
+    end_use(&old);
     return true;
 }
 
