@@ -1,6 +1,7 @@
 #include "preload/cpu.h"
 
 #include "preload/dynamic.h"
+#include "preload/gate.h"
 #include "preload/heap.h"
 #include "preload/modules.h"
 #include "preload/next.h"
@@ -128,12 +129,12 @@ static void on_tick(int number, siginfo_t *info, void *context)
         return;
     if (thread_self->muted) {
         tally.recording_ticks++;
-    } else if (unwinder_try_enter()) {
+    } else if (gate_try_enter()) {
         tally.recording_ticks++;
         void *token = thread_mute();
         take_sample(number, info, context);
         thread_unmute(token);
-        unwinder_leave();
+        gate_leave();
     }
 }
 

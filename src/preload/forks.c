@@ -1,13 +1,13 @@
 #include "preload/forks.h"
 
 #include "preload/cpu.h"
+#include "preload/gate.h"
 #include "preload/next.h"
 #include "preload/output.h"
 #include "preload/report.h"
 #include "preload/settings.h"
 #include "preload/stack.h"
 #include "preload/tracker.h"
-#include "preload/unwinder.h"
 
 #include <errno.h>
 
@@ -16,12 +16,12 @@ static THREAD_LOCAL bool in_daemon;
 static void before_fork(void)
 {
     cpu_before_fork();
-    unwinder_before_fork();
+    gate_before_fork();
 }
 
 static void in_parent(void)
 {
-    unwinder_after_fork(false);
+    gate_after_fork(false);
     cpu_after_fork(false);
     if (in_daemon)
         report_final();
@@ -30,7 +30,7 @@ static void in_parent(void)
 static void in_child(void)
 {
     int saved = errno;
-    unwinder_after_fork(true);
+    gate_after_fork(true);
     stack_after_fork();
     thread_after_fork();
     tracker_after_fork();

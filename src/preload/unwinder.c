@@ -1,10 +1,10 @@
 #include "preload/unwinder.h"
 
 #include "preload/dynamic.h"
+#include "preload/gate.h"
 #include "preload/memory.h"
 #include "preload/modules.h"
 #include "preload/thread.h"
-#include "util/clock.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -28,60 +28,6 @@ static struct {
     int (*get_context)(unw_context_t *);
 #endif
 } unw;
-
-/* ---- The fork gate ---- */
-
-#define LONGEST_WAIT_NS (200 * NS_PER_MS)
-
-static _Atomic int inside, forking;
-static THREAD_LOCAL bool forking_here;
-
-bool unwinder_try_enter(void)
-{
-    inside++;
-    if (!forking || forking_here)
-        return true;
-    inside--;
-    return false;
-}
-
-void unwinder_leave(void)
-{
-    inside--;
-}
-
-/* Waits are bounded, as the other side may need a lock that this thread's caller holds. */
-static bool await_zero(_Atomic int *count)
-{
-    for (int64_t began = *count ? clock_now() : 0; *count; shim_nap())
-        if (clock_now() - began > LONGEST_WAIT_NS)
-            return false;
-    return true;
-}
-
-static bool enter(void)
-{
-    while (!unwinder_try_enter())
-        if (!await_zero(&forking))
-            return false;
-    return true;
-}
-
-void unwinder_before_fork(void)
-{
-    forking++;
-    await_zero(&inside);
-    forking_here = true;
-}
-
-void unwinder_after_fork(bool in_child)
-{
-    forking_here = false;
-    if (in_child)
-        inside = forking = 0;
-    else
-        forking--;
-}
 
 /* ---- Memory, real and symbolic ---- */
 
@@ -202,7 +148,7 @@ const char *unwinder_load(void)
 static bool begin_use(sigset_t *old)
 {
     sigset_t all;
-    if (!enter())
+    if (!gate_enter())
         return false;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, old);
@@ -214,7 +160,7 @@ static void end_use(const sigset_t *old)
 {
     masked = false;
     sigprocmask(SIG_SETMASK, old, NULL);
-    unwinder_leave();
+    gate_leave();
 }
 
 size_t unwinder_walk(uint64_t *frames, size_t most)

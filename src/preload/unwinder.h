@@ -13,13 +13,6 @@
 /* Call it muted. Returns NULL, or what is wrong. */
 const char *unwinder_load(void);
 
-/* Every use of libunwind lies between these two, so that a fork never copies a lock that is held.
- * Entering fails while a fork is under way. Async-signal-safe. */
-bool unwinder_try_enter(void);
-void unwinder_leave(void);
-void unwinder_before_fork(void);
-void unwinder_after_fork(bool in_child);
-
 /* The caller's stack as frames of a dump, by libunwind alone, less the shim's frames. */
 size_t unwinder_walk(uint64_t *frames, size_t most);
 
