@@ -23,7 +23,7 @@ static bool is_executable(const char *path)
     return S_ISREG(info.st_mode) && access(path, X_OK) == 0;
 }
 
-char *program_find(const char *command, struct error *err)
+static char *search(const char *command, struct error *err)
 {
     if (strchr(command, '/')) {
         if (is_executable(command))
@@ -47,6 +47,32 @@ char *program_find(const char *command, struct error *err)
     else
         error_format(err, "cannot run \"%s\": it is not in PATH%s", command,
                      strchr(command, ' ') ? "; for a shell's command line, use sh -c" : "");
+    return NULL;
+}
+
+/* The loader, and a static PIE that its linker did not mark, have a library's type too; but they
+ * import nothing. */
+bool program_is_library(const char *path)
+{
+    struct inspection elf;
+    struct error unused;
+    bool library = inspect_file(path, &elf, &unused) == 0 && elf.is_library && !elf.interpreter &&
+                   elf.imports.keys.len && strcmp(basename(path), LD_SO) != 0;
+    inspection_free(&elf);
+    return library;
+}
+
+char *program_find(const char *command, struct error *err)
+{
+    char *path = search(command, err);
+    const char *file = path ? path : command;
+    if (!program_is_library(file))
+        return path;
+    error_format(err,
+                 "cannot run %s: it is a library, not a program; run its benchmarks with "
+                 "`cbench %s`, or compare two builds with `cbench ab OLD.so NEW.so`",
+                 command, file);
+    free(path);
     return NULL;
 }
 

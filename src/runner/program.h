@@ -7,7 +7,11 @@
 
 #include <stdbool.h>
 
-/* The file that execvp would run, or NULL. The caller frees it. */
+/* True for a shared library that cannot be run. */
+bool program_is_library(const char *path);
+
+/* The file that execvp would run; NULL if there is none, or it is a library. The caller frees it.
+ */
 char *program_find(const char *command, struct error *err);
 
 /* False, with a warning, if the program or the script's interpreter is known to allocate out of the

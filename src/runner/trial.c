@@ -13,6 +13,7 @@
 #include <dirent.h>
 #include <malloc.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 
 /* The shim builds its paths in 512 bytes. */
@@ -20,12 +21,32 @@ enum { LONGEST_SCRATCH = 450 };
 
 /* ---- Opening ---- */
 
+/* A file that is partly read is another reader's, as in `while read ...; done < list`. */
+static bool input_waits(void)
+{
+    struct stat info;
+    int held;
+    if (fstat(STDIN_FILENO, &info) != 0)
+        return false;
+    if (S_ISREG(info.st_mode))
+        return info.st_size > 0 && lseek(STDIN_FILENO, 0, SEEK_CUR) == 0;
+    return S_ISFIFO(info.st_mode) && ioctl(STDIN_FILENO, FIONREAD, &held) == 0 && held > 0;
+}
+
+static void warn_of_input(void)
+{
+    if (input_waits())
+        cli_warn("the command reads /dev/null, not cbench's standard input; to give it input on "
+                 "each run, use sh -c 'cmd < file'");
+}
+
 int trial_open(struct trial *trial, char *const *argv, const struct trial_options *options,
                struct error *err)
 {
     *trial = (struct trial){.argv = argv, .options = *options, .path = program_find(argv[0], err)};
     if (!trial->path)
         return -1;
+    warn_of_input();
     bool wants_heap = options->benchmem || options->heap_rate;
     trial->countable = wants_heap && program_countable(trial->path);
     /* A shim that can count nothing only does harm: ASan, for one, will not start behind it. */
@@ -40,6 +61,8 @@ int trial_open(struct trial *trial, char *const *argv, const struct trial_option
 
 void trial_close(struct trial *trial)
 {
+    if (trial->path)
+        warn_of_input(); /* a pipe's writer may have been slower to start than we were */
     if (trial->scratch)
         scratch_remove(trial->scratch);
     free(trial->scratch);

@@ -34,7 +34,8 @@ struct trial_result {
     uint64_t metrics[METRIC_COUNT];
 };
 
-/* Fails if there is no such program. Close the trial either way. */
+/* Fails if there is no such program. Close the trial either way. Both warn if data waits on our
+ * stdin, which the command does not get. */
 int trial_open(struct trial *trial, char *const *argv, const struct trial_options *options,
                struct error *err);
 void trial_close(struct trial *trial);
