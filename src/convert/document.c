@@ -37,8 +37,9 @@ int document_each(const struct buf *text, document_reader *read, void *context, 
         status = root ? read(context, root, err)
                       : explain(text, at, json_tokener_get_error(tokener), err);
         json_object_put(root);
-        /* Joined files may each have a byte-order mark, and DOS ends one with Ctrl-Z. */
-        at += at < text->len ? strspn(bytes + at, " \t\r\n\xEF\xBB\xBF\x1A") : 0;
+        /* Joined files may each have a byte-order mark, DOS ends one with Ctrl-Z, and a paste
+         * from Markdown with a fence. */
+        at += at < text->len ? strspn(bytes + at, " \t\r\n\xEF\xBB\xBF\x1A`") : 0;
     } while (status == 0 && at < text->len);
     json_tokener_free(tokener);
     return status;

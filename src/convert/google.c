@@ -93,7 +93,7 @@ static bool is_aggregate(struct json_object *row)
 {
     const char *type = document_string(row, "run_type"), *name = document_string(row, "name");
     if (type)
-        return strcmp(type, "iteration") != 0;
+        return !strcmp(type, "aggregate");
     const char *tail = name ? strrchr(name, '_') : NULL; /* all that old versions tell */
     return tail && is_among(tail, (const char *const[]){"_mean", "_median", "_stddev", "_BigO",
                                                         "_RMS", NULL});
@@ -258,6 +258,13 @@ static void read_row(struct run *run, struct json_object *row)
     const char *given = document_string(row, "name");
     if (!given) {
         rows_remark(run->rows, BF_ERROR, "an entry of \"benchmarks\" has no name");
+        return;
+    }
+    const char *type = document_string(row, "run_type");
+    if (type && strcmp(type, "iteration") != 0) {
+        rows_remark(run->rows, BF_ERROR,
+                    "%s is left out: its run_type is \"%.40s\", not iteration or aggregate", given,
+                    type);
         return;
     }
     const char *name = name_of(run, given, document_number(row, "repetition_index"));
