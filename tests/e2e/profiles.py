@@ -20,7 +20,8 @@ def _locations(lines):
         if head:
             names = locations[head[1]] = []
         text = head[2] if head else line.strip()
-        names.append(re.sub(r" \S*:\d+(:\d+)? s=\d+.*", "", text))
+        # Names and paths may both hold spaces, so a path is known by how it begins.
+        names.append(re.sub(r" (?:\.{0,2}/.*|\S*):\d+(:\d+)? s=\d+.*", "", text))
     return locations
 
 
