@@ -128,6 +128,9 @@ static void judge_cell(const struct judging *j, const struct cell *cell)
                                                   : comparison->low;
     if (comparison->verdict == VERDICT_WORSE && exceeds(j, cell, comparison->change))
         add_regression(j, cell);
+    else if (comparison->incomplete)
+        add(&j->findings->unjudged, describe(j, cell, cell->column),
+            " cannot be compared: some epochs lack this unit");
     else if (comparison->too_few)
         add(&j->findings->unjudged, describe(j, cell, cell->column),
             " has too few samples to show any change; raise -count");
@@ -194,6 +197,8 @@ void gate_judge(const limits *all, const struct tables *tables, struct findings 
 {
     struct intern units = {0};
     bool compared = false;
+    for (size_t i = 0; tables->warnings && i < tables->warnings->len; i++)
+        VEC_PUSH(findings->remarks, xstrdup(tables->warnings->at[i]));
     for (size_t i = 0; i < tables->list.len; i++)
         compared |= gate_limit(all, tables->list.at[i].unit) &&
                     tables->list.at[i].better != BF_UNKNOWN && compares_any(&tables->list.at[i]);

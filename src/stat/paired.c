@@ -112,11 +112,16 @@ static void estimate_change(struct cell *cell, double alpha, double old)
 }
 
 static void compare_cell(struct tables *tables, const struct table *table, struct cell *cell,
-                         double alpha, const struct limit *limit)
+                         size_t epochs, double alpha, const struct limit *limit)
 {
     struct comparison *result = &cell->comparison;
-    if (cell->samples.len != cell->baseline->samples.len) {
-        *result = (struct comparison){NAN, .low = -INFINITY, .high = INFINITY, .too_few = true,
+    /* Equal counts are not enough: each side may lack other epochs. */
+    if (cell->samples.len != epochs || cell->baseline->samples.len != epochs) {
+        *result = (struct comparison){NAN,
+                                      .low = -INFINITY,
+                                      .high = INFINITY,
+                                      .too_few = true,
+                                      .incomplete = true,
                                       .note = "some epochs lack this unit"};
         return;
     }
@@ -138,13 +143,29 @@ static void compare_cell(struct tables *tables, const struct table *table, struc
     }
 }
 
+/* For each row, the most samples that it has in any unit. The caller frees the list. */
+static size_t *count_epochs(const struct tables *tables)
+{
+    size_t *epochs = xcalloc(tables->by_row->keys.keys.len, sizeof *epochs);
+    for (size_t i = 0; i < tables->list.len; i++) {
+        const struct table *table = &tables->list.at[i];
+        for (const struct cell *cell = table->cells; cell < table->cells_end; cell++)
+            if (cell->samples.len > epochs[cell->row])
+                epochs[cell->row] = cell->samples.len;
+    }
+    return epochs;
+}
+
 void tables_compare_paired(struct tables *tables, double alpha, const limits *margins)
 {
+    size_t *epochs = count_epochs(tables);
     tables->paired = true;
     for (size_t i = 0; i < tables->list.len; i++) {
         const struct table *table = &tables->list.at[i];
         for (struct cell *cell = table->cells; cell < table->cells_end; cell++)
             if (cell->baseline)
-                compare_cell(tables, table, cell, alpha, gate_limit(margins, table->unit));
+                compare_cell(tables, table, cell, epochs[cell->row], alpha,
+                             gate_limit(margins, table->unit));
     }
+    free(epochs);
 }

@@ -15,6 +15,7 @@ struct comparison {
     double low, high; /* of a paired one */
     bool significant;
     bool too_few;         /* no outcome could have been significant */
+    bool incomplete;      /* some epochs lack the unit, so there are no pairs, and no figures */
     enum verdict verdict; /* CHANGED where it is not known which way is better */
     const char *note;
 };
@@ -49,7 +50,8 @@ struct tables {
     const struct axis *by_table, *by_row, *by_column;
     VEC(struct table) list;
     bool paired;
-    struct intern notes; /* owns the text of all notes */
+    const strings *warnings; /* the inputs' own, for the gate to pass on; borrowed, or NULL */
+    struct intern notes;     /* owns the text of all notes */
 };
 
 /* The end of the row that begins at `first`. */

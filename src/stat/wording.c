@@ -114,7 +114,9 @@ void word_change(struct buf *out, const struct tables *tables, const struct cell
 {
     const struct comparison *comparison = &cell->comparison;
     double old = cell->baseline->summary.center;
-    if (!tables->paired && !comparison->significant)
+    if (comparison->incomplete)
+        buf_puts(out, "unknown");
+    else if (!tables->paired && !comparison->significant)
         buf_putc(out, '~');
     else if (comparison->change == 0)
         buf_puts(out, "0.00%");
@@ -127,6 +129,10 @@ void word_change(struct buf *out, const struct tables *tables, const struct cell
 void word_evidence(struct buf *out, const struct tables *tables, const struct cell *cell)
 {
     const struct comparison *comparison = &cell->comparison;
+    if (comparison->incomplete) {
+        buf_puts(out, "not in every epoch");
+        return;
+    }
     if (tables->paired && comparison->significant && isinf(comparison->change)) {
         buf_puts(out, "from 0");
         return;
