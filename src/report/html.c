@@ -73,6 +73,8 @@ static void put_summary(const struct report *report, const struct outline *outli
     free(totals);
     for (size_t i = 0; i < report->problems->len; i++)
         element(out, "<p class=problem>", report->problems->at[i], "</p>\n");
+    for (size_t i = 0; i < report->warnings->len; i++)
+        element(out, "<p class=problem><b>Warning:</b> ", report->warnings->at[i], "</p>\n");
     buf_puts(out, "<nav>");
     for (size_t i = 0; i < outline->sections.len; i++) {
         buf_printf(out, "<a href=#s%zu>", i);

@@ -31,6 +31,8 @@ void report_markdown(const struct report *report, struct buf *out)
     buf_printf(out, "\n%s %s\n", totals, CONTENTS_LEGEND);
     for (size_t i = 0; i < report->problems->len; i++)
         line(out, "\n> **Incomplete:** ", report->problems->at[i]);
+    for (size_t i = 0; i < report->warnings->len; i++)
+        line(out, "\n> **Warning:** ", report->warnings->at[i]);
     buf_puts(out, "\n## Summary\n");
     sheet_markdown(contents_summary(&outline), out);
     for (size_t i = 0; i < outline.sections.len; i++)

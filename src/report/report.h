@@ -16,6 +16,7 @@ struct report {
     const struct tables *tables; /* regrouped and summarized */
     const facts *facts;
     const strings *problems; /* what the figures lack */
+    const strings *warnings; /* why they may mislead */
     const struct report_profile *profiles;
     size_t profile_count;
 };

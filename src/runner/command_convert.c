@@ -5,6 +5,7 @@
 #include "convert/transcript.h"
 #include "runner/cli.h"
 #include "runner/commands.h"
+#include "runner/inputs.h"
 #include "runner/remarks.h"
 
 #include <string.h>
@@ -166,7 +167,9 @@ static bool copy(struct options *options, const char *path)
     struct error err;
     struct copying copying = {
         .transcript = &options->transcript, .path = path, .remarks.path = path};
-    int status = convert_path(path, &options->convert,
+    int status = inputs_check_kind(path, &err);
+    if (status == 0)
+        status = convert_path(path, &options->convert,
                               &(struct bf_sink){&copying, on_result, on_unit, on_remark}, &err);
     cli_emit(&copying.out);
     remarks_finish(&copying.remarks);

@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 typedef VEC(struct report_profile) profile_list;
 
@@ -86,9 +87,11 @@ static bool read_profiles(profile_list *profiles)
 static int make_report(struct options *options, const struct arguments *args,
                        struct collection *flat)
 {
-    strings problems = {0};
+    strings problems = {0}, warnings = {0};
     struct error err;
-    bool whole = inputs_collect(args->plain.at, args->plain.len, flat, &problems);
+    bool whole = inputs_collect(args->plain.at, args->plain.len, flat, &problems, &warnings);
+    for (size_t i = 0; i < warnings.len; i++)
+        cli_warn("%s", warnings.at[i]);
     for (size_t i = 0; i < problems.len; i++)
         cli_warn("%s", problems.at[i]);
     if (!whole)
@@ -97,6 +100,7 @@ static int make_report(struct options *options, const struct arguments *args,
                             .flat = collection_tables(flat),
                             .facts = collection_facts(flat),
                             .problems = &problems,
+                            .warnings = &warnings,
                             .profiles = options->profiles.at,
                             .profile_count = options->profiles.len};
     struct collection *grouped = report_regroup(report.flat, &options->query, &err);
@@ -113,20 +117,46 @@ static int make_report(struct options *options, const struct arguments *args,
     }
     collection_free(grouped);
     strings_free(&problems);
+    strings_free(&warnings);
     return status;
+}
+
+static bool is_file(const char *path, const struct stat *file)
+{
+    struct stat info;
+    return (strcmp(path, "-") ? stat(path, &info) : fstat(STDIN_FILENO, &info)) == 0 &&
+           info.st_dev == file->st_dev && info.st_ino == file->st_ino;
+}
+
+static int check_output(const struct options *options, const struct arguments *args,
+                        struct error *err)
+{
+    const char *output = options->output;
+    struct stat file;
+    bool is_input = false;
+    if (!has_extension(output, ".html", ".htm") && !has_extension(output, ".md", ".markdown"))
+        return error_set(err, "-o must end in .html or .md");
+    if (stat(output, &file) != 0 || !S_ISREG(file.st_mode))
+        return 0;
+    for (size_t i = 0; i < args->plain.len; i++)
+        is_input |= is_file(inputs_path(args->plain.at[i]), &file);
+    for (size_t i = 0; i < options->profiles.len; i++)
+        is_input |= is_file(options->profiles.at[i].name, &file);
+    if (is_input || inputs_is_elf(output))
+        return error_set(err, "-o would overwrite %s, which is %s; name another file", output,
+                         is_input ? "one of the inputs" : "a library or a program");
+    return 0;
 }
 
 static int run(struct options *options, const struct arguments *args)
 {
-    const char *output = options->output;
     struct query everything = QUERY_DEFAULTS;
     struct error err;
     if (!args->plain.len)
         return command_misused(&command_report,
                                "no result file is named; use - for standard input");
-    if (output && !has_extension(output, ".html", ".htm") &&
-        !has_extension(output, ".md", ".markdown"))
-        return command_misused(&command_report, "-o must end in .html or .md");
+    if (options->output && check_output(options, args, &err) != 0)
+        return command_misused(&command_report, err.text);
     everything.filter = options->query.filter;
     struct collection *flat = collection_new(&everything, &err);
     int status =

@@ -3,6 +3,9 @@
 #include "runner/commands.h"
 #include "runner/inputs.h"
 #include "runner/present.h"
+#include "stat/apart.h"
+
+#include <string.h>
 
 struct options {
     struct query query;
@@ -23,6 +26,23 @@ static const struct flag flags[] = {
 static const struct flag_group groups[] = {
     {query_flags, AT(query)}, {flags, 0}, {presentation_flags, AT(presentation)}, {0}};
 
+/* Without a gate, failures are shown as warnings, so the two make one list. A gate must tell them
+ * apart, and gives its own reason when nothing is compared. */
+static void add_warnings(const struct options *options, struct tables *tables,
+                         const strings *warnings, strings *failures)
+{
+    if (options->presentation.limits.len) {
+        tables->warnings = warnings;
+        return;
+    }
+    for (size_t i = 0; i < warnings->len; i++)
+        VEC_PUSH(*failures, xstrdup(warnings->at[i]));
+    /* Whoever names the tables' keys wants them apart. */
+    char *reason = strcmp(options->query.table, ".config") ? NULL : apart_explain(tables);
+    if (reason)
+        VEC_PUSH(*failures, reason);
+}
+
 static int run(const struct options *options, struct arguments *args)
 {
     struct error err;
@@ -32,14 +52,16 @@ static int run(const struct options *options, struct arguments *args)
     if (!collection)
         return command_misused(&command_stat, err.text);
 
-    strings failures = {0};
-    bool whole = inputs_collect(args->plain.at, args->plain.len, collection, &failures);
+    strings failures = {0}, warnings = {0};
+    bool whole = inputs_collect(args->plain.at, args->plain.len, collection, &failures, &warnings);
     struct tables *tables = collection_tables(collection);
     whole &= tables->list.len > 0;
     tables_summarize(tables, options->confidence);
     tables_compare(tables, options->alpha);
+    add_warnings(options, tables, &warnings, &failures);
     int status = present(&options->presentation, tables, &failures, NULL);
     strings_free(&failures);
+    strings_free(&warnings);
     collection_free(collection);
     return status == EXIT_FINE && !whole ? EXIT_FAILED : status;
 }

@@ -1,10 +1,15 @@
 #include "runner/inputs.h"
 
 #include "convert/convert.h"
+#include "pprof/call_tree.h"
 #include "runner/cli.h"
+#include "runner/program.h"
 #include "runner/remarks.h"
 
+#include <elf.h>
+#include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define AT(field) offsetof(struct query, field)
@@ -20,9 +25,57 @@ const struct flag query_flags[] = {
     {0},
 };
 
+/* Only a regular file is opened: a pipe's bytes can be read but once. */
+static bool begins_with(const char *path, const char *magic)
+{
+    char head[SELFMAG];
+    struct stat info;
+    size_t len = strlen(magic);
+    if (!strcmp(path, "-") || stat(path, &info) != 0 || !S_ISREG(info.st_mode))
+        return false;
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    bool same = pread(fd, head, sizeof head, 0) >= (ssize_t)len && !memcmp(head, magic, len);
+    close(fd);
+    return same;
+}
+
+bool inputs_is_elf(const char *path)
+{
+    return begins_with(path, ELFMAG);
+}
+
+static bool is_profile(const char *path)
+{
+    struct call_tree tree = {0};
+    bool readable = call_tree_read(&tree, path, &(struct error){0}) == 0;
+    call_tree_free(&tree);
+    return readable;
+}
+
+int inputs_check_kind(const char *path, struct error *err)
+{
+    if (inputs_is_elf(path))
+        return program_is_library(path)
+                   ? error_set(err,
+                               "it is a library, not results; compare two builds with `cbench ab "
+                               "OLD.so NEW.so`, or save the output of `cbench %s`",
+                               path)
+                   : error_set(err, "it is compiled code, not results; `cbench exec` measures a "
+                                    "program, and `cbench ab -exec` compares two");
+    if (!begins_with(path, "\x1F\x8B"))
+        return 0;
+    if (is_profile(path))
+        return error_set(
+            err, "it is a profile, not results; give it to `cbench report` as -profile %s", path);
+    return error_set(err, "no benchmark results: it is compressed; unpack it with gunzip");
+}
+
 struct reading {
     struct collection *collection;
     strings *failures;
+    struct intern *warnings;
     const char *path;
     size_t results;
     struct remarks remarks;
@@ -39,11 +92,26 @@ static void note_failure(struct reading *reading, const char *name, size_t line)
     free(where);
 }
 
+static void note_fact(struct reading *reading, const char *text)
+{
+    static const char mark[] = "warning:";
+    if (strncmp(text, mark, strlen(mark)) != 0) {
+        collection_add_fact(reading->collection, text);
+        return;
+    }
+    text += strlen(mark);
+    text += strspn(text, " \t");
+    char *sentence = xformat("%s: %s", reading->path, text);
+    if (*text)
+        intern_add_str(reading->warnings, sentence);
+    free(sentence);
+}
+
 static void on_remark(void *context, enum bf_remark kind, const char *text, size_t line)
 {
     struct reading *reading = context;
     if (kind == BF_FACT)
-        collection_add_fact(reading->collection, text);
+        note_fact(reading, text);
     else if (kind == BF_FAILED)
         note_failure(reading, text, line);
     else
@@ -71,7 +139,9 @@ static bool read_one(struct reading *reading)
 {
     struct error err;
     size_t kept = collection_kept(reading->collection);
-    int status = convert_path(reading->path, &CONVERT_DEFAULTS,
+    int status = inputs_check_kind(reading->path, &err);
+    if (status == 0)
+        status = convert_path(reading->path, &CONVERT_DEFAULTS,
                               &(struct bf_sink){reading, on_result, on_unit, on_remark}, &err);
     remarks_finish(&reading->remarks);
     if (status == 0 && !reading->results)
@@ -93,6 +163,12 @@ static const char *find_label_end(const char *argument)
     return equals && access(argument, F_OK) != 0 ? equals : NULL;
 }
 
+const char *inputs_path(const char *argument)
+{
+    const char *equals = find_label_end(argument);
+    return equals ? equals + 1 : argument;
+}
+
 /* A path that is given several times without a label gets a number each time. */
 static char *label_of(char *const *arguments, size_t count, size_t index)
 {
@@ -108,17 +184,23 @@ static char *label_of(char *const *arguments, size_t count, size_t index)
 }
 
 bool inputs_collect(char *const *arguments, size_t count, struct collection *collection,
-                    strings *failures)
+                    strings *failures, strings *warnings)
 {
+    struct intern distinct = {0};
     bool ok = true;
     for (size_t i = 0; i < count; i++) {
-        const char *equals = find_label_end(arguments[i]);
-        const char *path = equals ? equals + 1 : arguments[i];
+        const char *path = inputs_path(arguments[i]);
         char *label = label_of(arguments, count, i);
         collection_begin_file(collection, label);
         free(label);
-        ok &= read_one(&(struct reading){
-            .collection = collection, .failures = failures, .path = path, .remarks.path = path});
+        ok &= read_one(&(struct reading){.collection = collection,
+                                         .failures = failures,
+                                         .warnings = &distinct,
+                                         .path = path,
+                                         .remarks.path = path});
     }
+    for (size_t i = 0; i < distinct.keys.len; i++)
+        VEC_PUSH(*warnings, xstrdup(distinct.keys.at[i].data));
+    intern_free(&distinct);
     return ok;
 }

@@ -8,10 +8,16 @@
 /* -table, -row, -col, -ignore and -filter, for a struct query. */
 extern const struct flag query_flags[];
 
-/* Reads each `path`, `label=path` or `-` into the collection. A sentence for each failure that the
- * files record, and for each file that is filtered away, is added to `failures`. Returns false if
- * anything was lost. */
+/* The path in `path`, `label=path` or `-`. */
+const char *inputs_path(const char *argument);
+bool inputs_is_elf(const char *path);
+/* Fails, with what to do instead, for a library, a program, a profile or a compressed file. */
+int inputs_check_kind(const char *path, struct error *err);
+
+/* Reads each argument into the collection. A sentence for each failure that the files record, and
+ * for each file that is filtered away, is added to `failures`; one for each distinct `# warning:`
+ * line, to `warnings`. Returns false if anything was lost. */
 bool inputs_collect(char *const *arguments, size_t count, struct collection *collection,
-                    strings *failures);
+                    strings *failures, strings *warnings);
 
 #endif

@@ -34,6 +34,16 @@ def without_own_messages(stderr):
     return re.sub(r"(?m)^cbench: .*no result is left.*\n", "", stderr)
 
 
+def without_advice(stderr, tables):
+    """The advice to join tables is right only if benchstat's headings name the keys too."""
+    advice = re.search(r"(?m)^cbench: warning: .* to compare them, add -ignore (\S+)\n", stderr)
+    if not advice:
+        return stderr
+    for key in advice[1].split(","):
+        assert len(set(re.findall(rf"(?m)^{re.escape(key)}: .*", tables))) > 1
+    return stderr.replace(advice[0], "", 1)
+
+
 def with_right_references(stderr):
     """Beyond column Z, benchstat's cell references are 26 columns too far: BA for AA."""
     return re.sub(r"(?m)^[A-Z](?=[A-Z]\d+: )", lambda found: chr(ord(found[0]) - 1), stderr)
@@ -60,8 +70,9 @@ def test_same_output(seed):
 
     ours = cbench("stat", *case.args, status=status)
     assert ours.stdout == text.stdout, case.args
-    assert without_own_messages(ours.stderr) == text.stderr
+    assert without_advice(without_own_messages(ours.stderr), text.stdout) == text.stderr
 
     ours = cbench("stat", "-format", "csv", *case.args, status=status)
     assert_same_csv(ours.stdout, sheet.stdout)
-    assert without_own_messages(ours.stderr) == with_right_references(sheet.stderr)
+    assert (without_advice(without_own_messages(ours.stderr), text.stdout)
+            == with_right_references(sheet.stderr))
