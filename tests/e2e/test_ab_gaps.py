@@ -10,6 +10,7 @@ SOURCE = """
 #define _GNU_SOURCE
 #include <cbench.h>
 #include <dlfcn.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 CBENCH(Plugin, b) {
     char name[] = SIDE "-a";
@@ -18,7 +19,7 @@ CBENCH(Plugin, b) {
     if (name[sizeof name - 2] == GAP)
         cbench_keep(dlopen("libm.so.6", RTLD_NOW | RTLD_DEEPBIND));
     while (cbench_loop(b))
-        cbench_keep(name[0]);
+        free(cbench_opaque(malloc(8)));
 }
 """
 
