@@ -89,6 +89,22 @@ const struct flag *flags_find(const struct flag_group *groups, const char *word)
     return find(&groups, word);
 }
 
+/* What does the job of another tool's or command's flag, or NULL. The first that exists wins. */
+static const char *counterpart(const struct flag_group *groups, const char *name)
+{
+    static const char *const pairs[][2] = {
+        {"benchmark_filter", "-bench"},
+        {"benchmark_repetitions", "-count"},
+        {"benchmark_min_time", "-benchtime"},
+        {"benchmark_min_time", "-count"},
+        {"benchtime", "-count"},
+    };
+    for (size_t i = 0; i < COUNT_OF(pairs); i++)
+        if (!strcmp(name, pairs[i][0]) && flags_find(groups, pairs[i][1]))
+            return pairs[i][1];
+    return NULL;
+}
+
 static int not_defined(const struct flag_group *groups, const char *word, struct error *err)
 {
     char *name = name_in(word);
@@ -98,11 +114,26 @@ static int not_defined(const struct flag_group *groups, const char *word, struct
         guess_offer(&guess, shown.at[i]->name);
     guess_offer(&guess, "help");
     error_format(err, "flag provided but not defined: -%s", name);
-    if (guess.meant)
+    const char *instead = counterpart(groups, name);
+    if (instead)
+        error_format(err, "%s; use %s", err->text, instead);
+    else if (guess.meant)
         error_format(err, "%s; did you mean -%s?", err->text, guess.meant);
     free(shown.at);
     free(name);
     return -1;
+}
+
+static bool asks_for_help(const char *word)
+{
+    word = after_dashes(word);
+    return !strcmp(word, "h") || !strcmp(word, "help");
+}
+
+static bool takes_path(const struct flag *flag)
+{
+    return flag->value_name &&
+           (!strcmp(flag->value_name, "FILE") || !strcmp(flag->value_name, "DIR"));
 }
 
 /* Parses the flag at **argv, and moves past its value if that is the next argument. */
@@ -117,16 +148,16 @@ static int parse_one(const struct flag_group *groups, char *options, char ***arg
     const char *value = equals ? equals + 1 : flag->value_name ? *++*argv : "true";
     if (!value)
         return error_set(err, "flag needs an argument: -%s %s", flag->name, flag->value_name);
+    if (!equals && takes_path(flag) && flags_is_flag(value) &&
+        (flags_find(groups, value) || asks_for_help(value)))
+        return error_set(err,
+                         "flag needs an argument: -%s %s, and %s is a flag; write ./%s for a "
+                         "file of that name",
+                         flag->name, flag->value_name, value, value);
     if (flag->parse(value, options + group->offset + flag->offset, err) != 0)
         return error_set(err, "invalid value \"%s\" for flag -%s: %s", value, flag->name,
                          err->text);
     return 0;
-}
-
-static bool asks_for_help(const char *word)
-{
-    word = after_dashes(word);
-    return !strcmp(word, "h") || !strcmp(word, "help");
 }
 
 int flags_parse(const struct flag_group *groups, void *options, char **argv, bool stop_at_plain,
