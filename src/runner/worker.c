@@ -2,6 +2,7 @@
 
 #include "preload/control.h"
 #include "runner/cli.h"
+#include "runner/debugger.h"
 #include "runner/paths.h"
 #include "runner/profiles.h"
 #include "util/clock.h"
@@ -157,7 +158,9 @@ static int explain_load_failure(const char *path, const char *cause, struct erro
     if (!strncmp(cause, path, len) && !strncmp(cause + len, ": ", 2))
         cause += len + 2;
     const char *cure = "";
-    if (strstr(cause, "undefined symbol"))
+    if (strstr(cause, "undefined symbol: cbench_"))
+        cure = "; cbench.h has no such call (and no timer reset is needed: only the loop is timed)";
+    else if (strstr(cause, "undefined symbol"))
         cure = "; link the library that defines it (-Wl,--no-undefined finds these early)";
     else if (strstr(cause, "cannot open shared object"))
         cure = "; install that library, or name its folder in an rpath or LD_LIBRARY_PATH";
@@ -197,6 +200,7 @@ int worker_start(struct worker *worker, const struct library *library,
     worker->process.pid = 0;
     worker->timeout_ns = options->timeout_ns;
     worker->declared = options->declared;
+    worker->library = library;
     if (library_changed(library))
         return error_set(err, "%s was rebuilt or removed during the run; run it again",
                          library->shown);
@@ -218,6 +222,7 @@ int worker_start(struct worker *worker, const struct library *library,
 
 void worker_enter(struct worker *worker, const struct benchmark *benchmark)
 {
+    worker->entered = benchmark;
     command(worker, CMD_ENTER, (union body){.index = benchmark->index}, "");
 }
 
@@ -255,6 +260,7 @@ enum worker_event worker_wait(struct worker *worker, struct outcome *outcome)
             outcome_set_metric(outcome, in->head.body.value, in->text);
     }
     outcome_fail(outcome, "%s", err.text);
+    debugger_advise(outcome, worker->process.status, worker->library, worker->entered);
     return WORKER_DIED;
 }
 

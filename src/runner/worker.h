@@ -20,6 +20,8 @@ struct worker {
     int channel;
     int64_t timeout_ns;
     struct intern *declared;
+    const struct library *library;
+    const struct benchmark *entered;
     struct message message; /* the latest */
 };
 
