@@ -4,6 +4,7 @@
 #include "runner/commands.h"
 #include "runner/measure.h"
 #include "runner/paths.h"
+#include "runner/slips.h"
 #include "runner/suite.h"
 #include "util/regex.h"
 
@@ -80,7 +81,7 @@ static bool run_suite(struct options *options, const libraries *opened)
     return profiles_write(&options->profiles) && ok;
 }
 
-static int run(struct options *options, const struct arguments *args)
+static int run(struct options *options, char **argv, const struct arguments *args)
 {
     struct error err;
     struct regex *listed = NULL;
@@ -90,7 +91,7 @@ static int run(struct options *options, const struct arguments *args)
     }
     if (!args->plain.len)
         return command_misused(&command_run, "no benchmark library is named");
-    if (selection_prepare(&options->selection, &err) != 0 ||
+    if (slips_check(argv, args, &err) != 0 || selection_prepare(&options->selection, &err) != 0 ||
         (*options->list && !(listed = regex_compile(options->list, &err))))
         return command_misused(&command_run, err.text);
 
@@ -125,7 +126,7 @@ static int run_main(char **argv)
     struct arguments args = {0};
     int status;
     if (command_parse(&command_run, &options, argv, &args, &status))
-        status = run(&options, &args);
+        status = run(&options, argv, &args);
     profiles_free(&options.profiles);
     selection_free(&options.selection);
     free(args.plain.at);

@@ -178,6 +178,31 @@ int inspect_file(const char *path, struct inspection *out, struct error *err)
     return status;
 }
 
+enum file_kind inspect_kind(const char *path)
+{
+    struct stat info;
+    char magic[SELFMAG];
+    /* Merely opening a FIFO would be felt at its other end. */
+    if (stat(path, &info) != 0 || !S_ISREG(info.st_mode))
+        return FILE_NONE;
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return FILE_NONE;
+    bool is_elf = read(fd, magic, SELFMAG) == SELFMAG && !memcmp(magic, ELFMAG, SELFMAG);
+    close(fd);
+    return is_elf ? FILE_ELF : FILE_OTHER;
+}
+
+int inspect_check_overwrite(const char *path, struct error *err)
+{
+    if (inspect_kind(path) != FILE_ELF)
+        return 0;
+    return error_set(err,
+                     "will not overwrite %s, which is a library or program; was the name of "
+                     "the output file left out?",
+                     path);
+}
+
 bool inspection_exports(const struct inspection *inspection, const char *name)
 {
     return intern_find_str(&inspection->exports, name) != INTERN_NONE;

@@ -2,6 +2,7 @@
 #include "runner/cli.h"
 #include "runner/commands.h"
 #include "runner/complete.h"
+#include "runner/slips.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -11,7 +12,7 @@
 static bool is_mistyped_command(const char *word)
 {
     return word[0] != '-' && !strpbrk(word, "./") && access(word, F_OK) != 0 &&
-           commands_guess(word);
+           !slips_advice(word) && commands_guess(word);
 }
 
 static int dispatch(char **argv)
