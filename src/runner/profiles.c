@@ -3,6 +3,7 @@
 #include "pprof/dump_reader.h"
 #include "preload/control.h"
 #include "runner/cli.h"
+#include "runner/inspect.h"
 #include "util/clock.h"
 
 #include <string.h>
@@ -44,7 +45,8 @@ static int open_output(struct profile_output *output, enum dump_kind kind, const
         output->rate = kind == DUMP_HEAP ? CONTROL_DEFAULT_RATE : DEFAULT_HERTZ;
     output->path = dir && *dir && *output->argument != '/' ? xformat("%s/%s", dir, output->argument)
                                                            : xstrdup(output->argument);
-    if (profile_check_path(output->path, err) != 0)
+    if (inspect_check_overwrite(output->path, err) != 0 ||
+        profile_check_path(output->path, err) != 0)
         return -1;
     output->profile =
         profile_new(kind, kind == DUMP_HEAP ? output->rate : NS_PER_SEC / output->rate);
@@ -112,6 +114,8 @@ void profiles_add(struct profiles *profiles, const struct buf *dumps, const char
         if (both[i] &&
             profile_add_dumps(both[i], dumps->data, dumps->len, "benchmark", name, &err) != 0)
             cli_warn("%s: samples are missing from the profile: %s", name, err.text);
+    if (profiles->heap.rate > 1)
+        sampling_add(&profiles->sampling, dumps, profiles->heap.rate);
 }
 
 int64_t profiles_cpu_in(const struct buf *dumps)
@@ -180,6 +184,8 @@ static bool write_output(struct profile_output *output)
 
 bool profiles_write(struct profiles *profiles)
 {
+    if (!profiles->nothing_allocated)
+        sampling_warn_if_sparse(&profiles->sampling, profiles->heap.rate);
     bool heap_written = write_output(&profiles->heap);
     return write_output(&profiles->cpu) && heap_written;
 }

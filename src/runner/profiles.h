@@ -3,6 +3,7 @@
 #define RUNNER_PROFILES_H
 
 #include "pprof/profile.h"
+#include "runner/sampling.h"
 #include "util/buf.h"
 #include "util/flags.h"
 
@@ -17,6 +18,8 @@ struct profile_output {
 struct profiles {
     struct profile_output heap, cpu;
     const char *outputdir;
+    struct sampling sampling; /* of the heap */
+    bool nothing_allocated;   /* as counting showed, so an empty heap profile is exact */
 };
 
 extern const struct flag profile_flags[];
