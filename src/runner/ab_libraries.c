@@ -1,6 +1,8 @@
 #include "runner/ab.h"
 #include "runner/cli.h"
 #include "runner/duel.h"
+#include "runner/hints.h"
+#include "runner/overlap.h"
 #include "util/clock.h"
 #include "util/rng.h"
 
@@ -126,10 +128,19 @@ void ab_libraries(struct scoreboard *board, const struct selection *selection,
                            {report_failure, board, .notes = {0}},
                            varying != NULL,
                            (uint64_t)clock_read(CLOCK_REALTIME)};
+    for (size_t i = 0; i < labels->keys.len; i++) {
+        library_doubt_build(&libraries[i]);
+        for (size_t k = 0; k < i; k++)
+            overlap_check(&libraries[k], &libraries[i], &board->notes);
+    }
+    hints_for_run_flag(selection, libraries, labels->keys.len);
     for (size_t i = 0; i < labels->keys.len && !giving_up(&t); i++)
         roster_add_library(&t.roster, selection, &libraries[i], labels->keys.at[i].data, varying);
     if (varying && !t.roster.labels.keys.len && !board->failed)
         cli_error("no selected benchmark has /%s=... in its name", varying + (*varying == '/'));
+    if (!varying && !t.roster.bouts.len && !t.roster.notes.len && !board->failed &&
+        selection->shard.count == 1 && !cli_interrupted())
+        hints_for_no_match(selection, t.roster.tops.keys.len > 0);
     plan(&t);
 
     size_t count = t.roster.bouts.len, *order = xcalloc(count, sizeof *order);

@@ -143,12 +143,41 @@ static char *list_versions(const struct linkage *linkage)
     return buf_take(&list);
 }
 
+static bool is_in_system_folder(const char *path)
+{
+    static const char *const folders[] = {"/lib/",       "/lib64/",         "/usr/lib/",
+                                          "/usr/lib64/", "/usr/local/lib/", "/usr/local/lib64/"};
+    for (size_t i = 0; i < COUNT_OF(folders); i++)
+        if (!strncmp(path, folders[i], strlen(folders[i])))
+            return true;
+    return false;
+}
+
+static strings list_private_files(const struct linkage *linkage)
+{
+    const char *preloads = getenv("LD_PRELOAD");
+    strings files = {0};
+    for (size_t i = 0; i < linkage->files.len; i++) {
+        const struct dependency *file = &linkage->files.at[i];
+        if (file->is_runtime || file->is_sanitizer ||
+            (preloads && strstr(preloads, basename(file->path))))
+            continue;
+        char *real = realpath(file->path, NULL);
+        if (real && !is_in_system_folder(real))
+            VEC_PUSH(files, real);
+        else
+            free(real);
+    }
+    return files;
+}
+
 static int plan(const char *path, const char *shown, const struct inspection *library,
                 const struct linkage *linkage, struct binding *out, struct error *err)
 {
     plan_preloads(path, library, linkage, out);
     out->span = library->span;
     out->versions = list_versions(linkage);
+    out->private_files = list_private_files(linkage);
     if (linkage->complete && check_runtimes(library, linkage, err) != 0)
         return -1;
     if (linkage->complete && !out->own_allocator && check_libc_names(library, linkage, err) != 0)

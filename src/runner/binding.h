@@ -18,6 +18,8 @@ struct binding {
     /* The library itself heads that list, and goes before the user's preloads. */
     bool own_allocator;
     char *versions; /* of what it is linked with, as far as file names tell */
+    /* Real paths of its dependencies, but for the system's and those that the user preloads. */
+    strings private_files;
 };
 
 /* `path` is absolute. Warns, under the name `shown`, of what would distort the figures. */

@@ -1,7 +1,6 @@
 #include "runner/catalog.h"
 
 #include "benchfmt/name.h"
-#include "runner/cli.h"
 #include "util/flags.h"
 
 #include <string.h>
@@ -25,9 +24,6 @@ static void name_benchmarks(struct library *library)
         const char *distinct = bf_names_claim(&names, benchmark->name);
         free(benchmark->name);
         benchmark->name = xstrdup(distinct);
-        if (!benchmark->optimized)
-            cli_warn("%s: %s was compiled without optimisation; add -O2", library->shown,
-                     basename(benchmark->file));
     }
     bf_names_free(&names);
 }
@@ -56,6 +52,7 @@ static int list(struct library *library, const struct worker_options *options, s
                               "cbench_entries_ exported");
     qsort(library->benchmarks.at, library->benchmarks.len, sizeof(struct benchmark), by_source);
     name_benchmarks(library);
+    library->producers = producers_read(library->path);
     return 0;
 }
 

@@ -3,6 +3,8 @@
 #include "runner/catalog.h"
 #include "runner/cli.h"
 #include "runner/commands.h"
+#include "runner/hints.h"
+#include "runner/inspect.h"
 #include "stat/paired.h"
 #include "util/clock.h"
 
@@ -98,10 +100,20 @@ static void count_all_or_none(struct worker_options *worker, const struct librar
         worker->benchmem &= libraries[i].binding.countable;
 }
 
+static bool none_is_compiled(const struct arguments *args)
+{
+    for (size_t i = 0; i < args->plain.len; i++)
+        if (inspect_kind(args->plain.at[i]) != FILE_OTHER)
+            return false;
+    return true;
+}
+
 static int run(struct options *options, const struct arguments *args)
 {
     struct error err;
     const char *complaint = misuse(options, args->plain.len);
+    if (!complaint && options->exec)
+        hints_for_commands(&options->selection);
     if (complaint || selection_prepare(&options->selection, &err) != 0)
         return command_misused(&command_ab, complaint ? complaint : err.text);
     cli_catch_interrupts();
@@ -116,6 +128,9 @@ static int run(struct options *options, const struct arguments *args)
             opened = false;
         }
     }
+    if (!options->varying && none_is_compiled(args))
+        cli_error("`cbench ab` runs libraries; to compare saved results, use `cbench stat %s %s`",
+                  args->plain.at[0], args->plain.at[1]);
     count_all_or_none(&options->selection.worker, libraries, args->plain.len);
     int status = opened ? compare(options, args, libraries) : EXIT_FAILED;
     for (size_t i = 0; i < args->plain.len; i++)

@@ -3,6 +3,7 @@
 #define RUNNER_LIBRARY_H
 
 #include "runner/binding.h"
+#include "runner/producers.h"
 
 #include <stdint.h>
 #include <sys/stat.h>
@@ -21,11 +22,14 @@ struct library {
     char *path;
     struct stat file; /* as it was when it was opened */
     struct binding binding;
+    struct producers producers;
     benchmarks benchmarks; /* in source order, with distinct names */
 };
 
 /* Whether another build has taken its place, whose benchmarks may be other ones. */
 bool library_changed(const struct library *library);
+/* Raises doubts about the files that were compiled without optimisation. */
+void library_doubt_build(const struct library *library);
 void library_free(struct library *library);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "benchfmt/count.h"
 #include "runner/cli.h"
+#include "runner/doubts.h"
 #include "worker/batch.h"
 
 #include <errno.h>
@@ -79,8 +80,20 @@ static void warn_of_doubts(const struct epoch *epoch, const char *name)
     double per_thread = (double)epoch->elapsed_ns / (double)epoch->iterations *
                         (epoch->threads ? epoch->threads : 1);
     if (epoch->empty_loop_ns > 0 && per_thread < 1.2 * epoch->empty_loop_ns + slack_ns)
-        cli_warn("%s is as quick as an empty loop, so its work may have been optimised away; pass "
-                 "results to cbench_keep and inputs through cbench_opaque",
+        doubts_raise(
+            "%s is as quick as an empty loop, so its work may have been optimised away; pass "
+            "results to cbench_keep and inputs through cbench_opaque",
+            name);
+    if (epoch->bytes_are_total)
+        doubts_raise("%s: MB/s is too high: cbench_set_bytes takes the bytes of one iteration, and "
+                     "seems to have been given the total of all",
+                     name);
+    if (epoch->bytes_on_parent)
+        cli_warn("%s: cbench_set_bytes on a parent's handle is lost; use the sub-benchmark's own",
+                 name);
+    if (epoch->limit_on_parent)
+        cli_warn("%s: cbench_max_allocs on a parent's handle does not apply to the call that "
+                 "makes it; use the sub-benchmark's own",
                  name);
     if (cpu_clock_shows(epoch))
         cli_warn("%s: cpu-ns/op includes the cost of reading the CPU clock whenever the timer "

@@ -1,6 +1,7 @@
 #include "runner/present.h"
 
 #include "runner/cli.h"
+#include "runner/doubts.h"
 #include "stat/render.h"
 #include "util/escape.h"
 #include "util/io.h"
@@ -107,6 +108,8 @@ int present(const struct presentation *how, const struct tables *tables, const s
     for (size_t i = 0; i < failures->len; i++)
         VEC_PUSH(*(how->limits.len ? &findings.unjudged : &findings.remarks),
                  xstrdup(failures->at[i]));
+    for (size_t i = 0; i < doubts_raised()->keys.len; i++)
+        VEC_PUSH(findings.remarks, xstrdup(doubts_raised()->keys.at[i].data));
     if (how->limits.len)
         gate_judge(&how->limits, tables, &findings);
     print_tables(how->format, tables, &findings, notes ? notes : &(strings){0});

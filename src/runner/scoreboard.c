@@ -1,7 +1,9 @@
 #include "runner/scoreboard.h"
 
 #include "runner/cli.h"
+#include "runner/doubts.h"
 #include "runner/host.h"
+#include "runner/inspect.h"
 #include "stat/paired.h"
 #include "util/clock.h"
 #include "util/io.h"
@@ -17,6 +19,8 @@ int scoreboard_open(struct scoreboard *board, const struct ab_options *options, 
 {
     *board = (struct scoreboard){
         .options = options, .pkg = options->pkg ? options->pkg : pkg, .output_fd = -1};
+    if (options->output && inspect_check_overwrite(options->output, err) != 0)
+        return -1;
     if (options->output &&
         (board->output_fd = open(options->output, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)) <
             0)
@@ -117,6 +121,7 @@ void scoreboard_keep(struct scoreboard *board, const char *name, size_t sides, c
 {
     struct bf_config config[HOST_CONFIG_COUNT + 2];
     struct buf lines = {0};
+    doubts_write(&lines);
     host_config(config, board->pkg);
     config[HOST_CONFIG_COUNT] = (struct bf_config){"base", versus ? versus : ""};
     for (size_t side = 0; side < sides; side++) {

@@ -79,14 +79,16 @@ const struct flag selection_flags[] = {
     {"shard", "K/N", flag_shard, AT(shard), .help = "run the Kth of N parts of the suite"},
     {"failfast", NULL, flag_bool, AT(failfast), .help = "stop at the first failure"},
     {"short", NULL, flag_bool, AT(worker.is_short), .help = "make cbench_short true"},
-    {"run", "REGEXP", flag_string, AT(ignored), .help = NULL},
+    {"run", "REGEXP", flag_string, AT(run_text), .help = NULL},
     {0},
 };
+
+static const char everything[] = ".";
 
 void selection_init(struct selection *selection)
 {
     *selection = (struct selection){
-        .bench_text = ".",
+        .bench_text = everything,
         .skip_text = "",
         .benchtime.ns = NS_PER_SEC,
         .shard.count = 1,
@@ -115,6 +117,11 @@ void selection_free(struct selection *selection)
     pattern_free(selection->bench);
     pattern_free(selection->skip);
     free(selection->cpus.at);
+}
+
+bool selection_has_bench_flag(const struct selection *selection)
+{
+    return selection->bench_text != everything;
 }
 
 enum match selection_match(const struct selection *selection, const char *name)

@@ -22,7 +22,8 @@ struct shuffle {
 typedef VEC(int) cpu_list;
 
 struct selection {
-    const char *bench_text, *skip_text, *ignored;
+    const char *bench_text, *skip_text;
+    const char *run_text;         /* Go's -run, which selects nothing here; or NULL */
     struct pattern *bench, *skip; /* NULL for none; see selection_prepare */
     struct benchtime benchtime;
     cpu_list cpus;
@@ -41,6 +42,8 @@ void selection_init(struct selection *selection);
 /* Call after the flags are parsed. An error is one of usage. */
 int selection_prepare(struct selection *selection, struct error *err);
 void selection_free(struct selection *selection);
+
+bool selection_has_bench_flag(const struct selection *selection);
 
 enum match selection_match(const struct selection *selection, const char *name);
 

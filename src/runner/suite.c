@@ -3,7 +3,9 @@
 #include "benchfmt/writer.h"
 #include "preload/control.h"
 #include "runner/cli.h"
+#include "runner/doubts.h"
 #include "runner/facts.h"
+#include "runner/hints.h"
 #include "runner/host.h"
 #include "runner/measure.h"
 #include "runner/walk.h"
@@ -22,7 +24,7 @@ struct suite {
     struct intern declared;
     size_t declared_printed;
     struct intern namesakes; /* each top-level name so far, with its pkg */
-    bool reached_any;
+    bool reached_any, may_allocate;
 
     /* For the time left. */
     size_t tops, tops_done;
@@ -84,6 +86,7 @@ static void print_result(struct suite *suite, const struct visit *visit)
                                .config = suite->config,
                                .config_count = HOST_CONFIG_COUNT};
     add_declarations(suite, &lines);
+    doubts_write(&lines);
     bf_write_result(&suite->writer, &lines, &result);
     if (visit->outcome.log.len)
         outcome_print(&visit->outcome, "BENCH", name, &lines);
@@ -124,6 +127,7 @@ static void run_epochs(void *context, struct visit *visit)
             show_progress(suite, visit, epoch);
             walk_call(visit, &plan);
         }
+        suite->may_allocate |= !visit->outcome.epoch.counted || visit->outcome.epoch.allocs;
         if (!measure_judge(&visit->outcome, visit->name, suite->selection->worker.metrics))
             break;
         suite->epochs++;
@@ -180,6 +184,8 @@ static void print_header(struct suite *suite, const struct library *library, ben
     host_config(suite->config, pkg_of(suite, library));
     bf_write_config(&suite->writer, &lines, suite->config, HOST_CONFIG_COUNT);
     facts_write(library, &lines);
+    library_doubt_build(library);
+    doubts_write(&lines);
     cli_emit(&lines);
 }
 
@@ -219,8 +225,7 @@ static void warn_of_no_match(const struct selection *selection)
     if (selection->shard.count > 1 && selection->dealt)
         cli_warn("no benchmark falls to this shard");
     else
-        cli_warn("no benchmark matches -bench \"%s\"%s; `-list .` shows the names",
-                 selection->bench_text, selection->skip ? " and is left by -skip" : "");
+        hints_for_no_match(selection, selection->dealt > 0);
 }
 
 bool suite_run(struct selection *selection, const struct suite_options *options,
@@ -236,6 +241,7 @@ bool suite_run(struct selection *selection, const struct suite_options *options,
         chosen[i] = selection_choose(selection, &libraries[i]);
         suite.tops += chosen[i].len;
     }
+    hints_for_run_flag(selection, libraries, library_count);
     if (selection->shuffle.on)
         cli_print("-test.shuffle %lld\n", (long long)selection->shuffle.seed);
     bool ok = true;
@@ -246,6 +252,7 @@ bool suite_run(struct selection *selection, const struct suite_options *options,
     }
     if (!suite.reached_any && library_count && !cli_interrupted())
         warn_of_no_match(selection);
+    options->profiles->nothing_allocated = !suite.may_allocate;
     free(chosen);
     selection->worker.declared = NULL;
     intern_free(&suite.declared);

@@ -7,6 +7,7 @@
 #include "worker/meter.h"
 #include "worker/placement.h"
 #include "worker/team.h"
+#include "worker/totals.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -135,6 +136,9 @@ static void set_bytes(cbench_t *b, int64_t bytes)
     if (bytes < 0)
         call_fatal(call_of(b), "cbench_set_bytes: the size is negative");
     call_of(b)->epoch.bytes = bytes;
+    call_of(b)->bytes_came_late = call_of(b)->state == LOOP_ENDED;
+    if (call_of(b) != innermost)
+        innermost->epoch.bytes_on_parent = true;
 }
 
 static void report_metric(cbench_t *b, double value, const char *unit)
@@ -148,6 +152,8 @@ static void max_allocs(cbench_t *b, double limit)
     if (!(limit >= 0))
         call_fatal(call_of(b), "cbench_max_allocs: the limit must be 0 or more");
     call_of(b)->epoch.max_allocs = limit;
+    if (call_of(b) != innermost)
+        innermost->epoch.limit_on_parent = true;
 }
 
 static int64_t iterations(const cbench_t *b)
@@ -269,7 +275,8 @@ static void finish_printing(void)
     fflush(stdout);
 }
 
-static void call_once(cbench_fn fn, void *arg, const struct message *command)
+static void call_once(cbench_fn fn, void *arg, const struct message *command,
+                      struct epoch *previous)
 {
     struct call *outer = innermost;
     /* A parent has no result of its own, so its limit can only be meant for its subs. */
@@ -289,17 +296,20 @@ static void call_once(cbench_fn fn, void *arg, const struct message *command)
     innermost = outer;
     free(call.name);
     finish_printing();
+    call.epoch.bytes_are_total = call.bytes_came_late && totals_suspected(&call.epoch, previous);
+    *previous = call.epoch;
     link_send_text(MSG_DONE, &(union body){.epoch = call.epoch}, "");
 }
 
 bool call_serve(cbench_fn fn, void *arg)
 {
     const struct message *command;
+    struct epoch previous = {0};
     while ((command = link_receive())->head.type != CMD_LEAVE) {
         if (command->head.type == CMD_DUMP)
             meter_send_profiles();
         else
-            call_once(fn, arg, command);
+            call_once(fn, arg, command, &previous);
     }
     return command->head.body.ok;
 }

@@ -17,6 +17,7 @@ struct call {
     int64_t began_ns;
     enum loop_state state;
     bool has_subs;
+    bool bytes_came_late; /* after the loop */
     _Atomic bool stopped; /* failed or skipped */
     _Atomic bool left;    /* by a skip, a fatal error or an exception, on any of its threads */
     struct cleanup *_Atomic cleanups;

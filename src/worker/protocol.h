@@ -100,9 +100,11 @@ struct epoch {
     int32_t counter_errno; /* why a hardware counter is not among them */
     int32_t threads;       /* of cbench_run_parallel, or 0 */
     bool counted;
-    bool bypassed; /* it would have been, but some allocations cannot be seen */
-    bool threaded; /* other threads exist, or they or children ran */
-    bool capped;   /* cut short by wall time */
+    bool bypassed;        /* it would have been, but some allocations cannot be seen */
+    bool threaded;        /* other threads exist, or they or children ran */
+    bool capped;          /* cut short by wall time */
+    bool bytes_are_total; /* by the look of them; see totals.h */
+    bool bytes_on_parent, limit_on_parent; /* it set them through a parent's handle */
 };
 
 union body {

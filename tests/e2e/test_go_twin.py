@@ -31,6 +31,8 @@ def compare(tmp_path_factory):
         # Go has no counterpart to these three comments.
         ours = re.sub(r"(?m)^# (kernel|compiler|libraries): .*\n", "",
                       cbench(library, "-pkg=twin", *flags).stdout)
+        # Nor to this one, which the twin's empty loops may draw.
+        ours = re.sub(r"(?m)^# warning: .* is as quick as an empty loop.*\n", "", ours)
         theirs = run(folder / "twin.test", *flags, env={"GOMAXPROCS": None}).stdout
         # Go leaves out the header when nothing is measured.
         if parse_results(ours):
