@@ -103,6 +103,11 @@ static void visit_function(struct walk *walk, size_t node, const struct visit *p
                               .procs = cpus->at[walk->nodes.at[node].cpus_done]};
         walker->begin(walker->context, &visit);
         long subs = call_first(walk, node, &visit, match);
+        if (subs > 0 && visit.outcome.custom.len)
+            cli_warn(
+                "%s: cbench_report_metric in a parent is lost, as a parent has no result; call it "
+                "in each sub-benchmark",
+                name);
         bool is_leaf = subs == 0 && match == MATCH_FULL;
         if (is_leaf && !visit.outcome.failed && !visit.outcome.skipped)
             walker->leaf(walker->context, &visit);

@@ -297,6 +297,7 @@ static void call_once(cbench_fn fn, void *arg, const struct message *command,
     free(call.name);
     finish_printing();
     call.epoch.bytes_are_total = call.bytes_came_late && totals_suspected(&call.epoch, previous);
+    call.epoch.bytes_on_parent |= outer && outer->epoch.bytes && !call.epoch.bytes;
     *previous = call.epoch;
     link_send_text(MSG_DONE, &(union body){.epoch = call.epoch}, "");
 }

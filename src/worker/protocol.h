@@ -104,7 +104,7 @@ struct epoch {
     bool threaded;        /* other threads exist, or they or children ran */
     bool capped;          /* cut short by wall time */
     bool bytes_are_total; /* by the look of them; see totals.h */
-    bool bytes_on_parent, limit_on_parent; /* it set them through a parent's handle */
+    bool bytes_on_parent, limit_on_parent; /* set there, and lost to it */
 };
 
 union body {

@@ -101,6 +101,12 @@ def test_a_setting_on_the_parents_handle(call):
     assert with_sub(f"{call}(b, 8)", in_parent=f"{call}(b, 8)").stderr == ""
 
 
+@pytest.mark.parametrize("call", ["cbench_set_bytes(b, 8)", 'cbench_report_metric(b, 7, "things")'])
+def test_a_figure_that_the_parent_gives_is_lost(call):
+    warning, = warnings(with_sub("", in_parent=call))
+    assert call.split("(")[0] in warning and "is lost" in warning
+
+
 def test_a_metric_on_the_parents_handle_reaches_the_sub_benchmark():
     done = with_sub('cbench_report_metric(parent, 7, "things")')
     assert (parse_results(done.stdout)[0]["things"], done.stderr) == (7, "")
