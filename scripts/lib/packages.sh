@@ -8,7 +8,7 @@ SERIALIZER_PACKAGES=(libcjson-dev libjansson-dev libjson-c-dev libyajl-dev libbs
     libmsgpack-dev libavro-dev libtirpc-dev libnanopb-dev nanopb protobuf-compiler libprotobuf-c-dev
     protobuf-c-compiler)
 TEST_PACKAGES=(libcmocka-dev python3-pytest valgrind g++ clang lld libjemalloc-dev libmimalloc-dev
-    locales sqlite3 jq xz-utils nodejs git dwz libc6-dbg cmark-gfm chromium zsh man-db
+    locales sqlite3 jq xz-utils nodejs git dwz libc6-dbg cmark-gfm chromium zsh man-db gdb
     "${SERIALIZER_PACKAGES[@]}")
 INSTALL_TEST_PACKAGES=(python3-pytest git g++ ninja-build dpkg-dev lintian util-linux mount)
 LINT_PACKAGES=(git g++ clang-format clang-tidy shellcheck flake8 mypy libbenchmark-dev
