@@ -16,6 +16,8 @@ EXPORT __attribute__((aligned(64))) void *malloc(size_t size)
 
 static __attribute__((noinline)) void free_watched(void *block)
 {
+    if (!block)
+        return;
     struct thread *self = thread_get();
     if (!self->muted && !real_is_pooled(block)) {
         if (self->watching)
@@ -28,13 +30,11 @@ static __attribute__((noinline)) void free_watched(void *block)
 EXPORT __attribute__((aligned(64))) void free(void *block)
 {
     struct thread *self = thread_self;
-    if (unlikely(!block))
-        return;
     if (count_watches(self, block)) {
         free_watched(block);
         return;
     }
-    self->frees++;
+    self->frees += block != NULL;
     real.free(block);
 }
 
