@@ -102,9 +102,11 @@ static void count_all_or_none(struct worker_options *worker, const struct librar
 
 static bool none_is_compiled(const struct arguments *args)
 {
-    for (size_t i = 0; i < args->plain.len; i++)
-        if (inspect_kind(args->plain.at[i]) != FILE_OTHER)
+    for (size_t i = 0; i < args->plain.len; i++) {
+        enum file_kind kind = inspect_kind(args->plain.at[i]);
+        if (kind == FILE_NONE || kind == FILE_ELF)
             return false;
+    }
     return true;
 }
 

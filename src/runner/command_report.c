@@ -4,6 +4,7 @@
 #include "runner/cli.h"
 #include "runner/commands.h"
 #include "runner/inputs.h"
+#include "runner/inspect.h"
 #include "util/io.h"
 
 #include <fcntl.h>
@@ -142,7 +143,7 @@ static int check_output(const struct options *options, const struct arguments *a
         is_input |= is_file(inputs_path(args->plain.at[i]), &file);
     for (size_t i = 0; i < options->profiles.len; i++)
         is_input |= is_file(options->profiles.at[i].name, &file);
-    if (is_input || inputs_is_elf(output))
+    if (is_input || inspect_kind(output) == FILE_ELF)
         return error_set(err, "-o would overwrite %s, which is %s; name another file", output,
                          is_input ? "one of the inputs" : "a library or a program");
     return 0;

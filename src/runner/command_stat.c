@@ -26,21 +26,13 @@ static const struct flag flags[] = {
 static const struct flag_group groups[] = {
     {query_flags, AT(query)}, {flags, 0}, {presentation_flags, AT(presentation)}, {0}};
 
-/* Without a gate, failures are shown as warnings, so the two make one list. A gate must tell them
- * apart, and gives its own reason when nothing is compared. */
-static void add_warnings(const struct options *options, struct tables *tables,
-                         const strings *warnings, strings *failures)
+/* A gate gives its own reason when nothing is compared, and whoever names the tables' keys wants
+ * them apart. */
+static char *explain_apart(const struct options *options, const struct tables *tables)
 {
-    if (options->presentation.limits.len) {
-        tables->warnings = warnings;
-        return;
-    }
-    for (size_t i = 0; i < warnings->len; i++)
-        VEC_PUSH(*failures, xstrdup(warnings->at[i]));
-    /* Whoever names the tables' keys wants them apart. */
-    char *reason = strcmp(options->query.table, ".config") ? NULL : apart_explain(tables);
-    if (reason)
-        VEC_PUSH(*failures, reason);
+    if (options->presentation.limits.len || strcmp(options->query.table, ".config") != 0)
+        return NULL;
+    return apart_explain(tables);
 }
 
 static int run(const struct options *options, struct arguments *args)
@@ -58,8 +50,10 @@ static int run(const struct options *options, struct arguments *args)
     whole &= tables->list.len > 0;
     tables_summarize(tables, options->confidence);
     tables_compare(tables, options->alpha);
-    add_warnings(options, tables, &warnings, &failures);
-    int status = present(&options->presentation, tables, &failures, NULL);
+    char *reason = explain_apart(options, tables);
+    if (reason)
+        VEC_PUSH(warnings, reason);
+    int status = present(&options->presentation, tables, &failures, &warnings, NULL);
     strings_free(&failures);
     strings_free(&warnings);
     collection_free(collection);

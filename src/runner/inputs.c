@@ -3,13 +3,11 @@
 #include "convert/convert.h"
 #include "pprof/call_tree.h"
 #include "runner/cli.h"
+#include "runner/inspect.h"
 #include "runner/program.h"
 #include "runner/remarks.h"
 
-#include <elf.h>
-#include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define AT(field) offsetof(struct query, field)
@@ -25,27 +23,6 @@ const struct flag query_flags[] = {
     {0},
 };
 
-/* Only a regular file is opened: a pipe's bytes can be read but once. */
-static bool begins_with(const char *path, const char *magic)
-{
-    char head[SELFMAG];
-    struct stat info;
-    size_t len = strlen(magic);
-    if (!strcmp(path, "-") || stat(path, &info) != 0 || !S_ISREG(info.st_mode))
-        return false;
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return false;
-    bool same = pread(fd, head, sizeof head, 0) >= (ssize_t)len && !memcmp(head, magic, len);
-    close(fd);
-    return same;
-}
-
-bool inputs_is_elf(const char *path)
-{
-    return begins_with(path, ELFMAG);
-}
-
 static bool is_profile(const char *path)
 {
     struct call_tree tree = {0};
@@ -56,7 +33,8 @@ static bool is_profile(const char *path)
 
 int inputs_check_kind(const char *path, struct error *err)
 {
-    if (inputs_is_elf(path))
+    enum file_kind kind = strcmp(path, "-") != 0 ? inspect_kind(path) : FILE_NONE;
+    if (kind == FILE_ELF)
         return program_is_library(path)
                    ? error_set(err,
                                "it is a library, not results; compare two builds with `cbench ab "
@@ -64,7 +42,7 @@ int inputs_check_kind(const char *path, struct error *err)
                                path)
                    : error_set(err, "it is compiled code, not results; `cbench exec` measures a "
                                     "program, and `cbench ab -exec` compares two");
-    if (!begins_with(path, "\x1F\x8B"))
+    if (kind != FILE_GZIP)
         return 0;
     if (is_profile(path))
         return error_set(

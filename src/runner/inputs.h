@@ -10,7 +10,6 @@ extern const struct flag query_flags[];
 
 /* The path in `path`, `label=path` or `-`. */
 const char *inputs_path(const char *argument);
-bool inputs_is_elf(const char *path);
 /* Fails, with what to do instead, for a library, a program, a profile or a compressed file. */
 int inputs_check_kind(const char *path, struct error *err);
 

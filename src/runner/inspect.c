@@ -188,9 +188,11 @@ enum file_kind inspect_kind(const char *path)
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return FILE_NONE;
-    bool is_elf = read(fd, magic, SELFMAG) == SELFMAG && !memcmp(magic, ELFMAG, SELFMAG);
+    ssize_t len = read(fd, magic, SELFMAG);
     close(fd);
-    return is_elf ? FILE_ELF : FILE_OTHER;
+    if (len == SELFMAG && !memcmp(magic, ELFMAG, SELFMAG))
+        return FILE_ELF;
+    return len >= 2 && !memcmp(magic, "\x1F\x8B", 2) ? FILE_GZIP : FILE_OTHER;
 }
 
 int inspect_check_overwrite(const char *path, struct error *err)

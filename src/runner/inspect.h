@@ -28,7 +28,7 @@ int inspect_file(const char *path, struct inspection *out, struct error *err);
 void inspection_free(struct inspection *inspection);
 
 /* FILE_NONE: no regular file that can be read. */
-enum file_kind { FILE_NONE, FILE_ELF, FILE_OTHER };
+enum file_kind { FILE_NONE, FILE_ELF, FILE_GZIP, FILE_OTHER };
 enum file_kind inspect_kind(const char *path);
 /* Fails if the path is that of an ELF file, which an output must not replace. */
 int inspect_check_overwrite(const char *path, struct error *err);

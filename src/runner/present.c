@@ -102,12 +102,14 @@ static void print_tables(enum format format, const struct tables *tables,
 }
 
 int present(const struct presentation *how, const struct tables *tables, const strings *failures,
-            const strings *notes)
+            const strings *warnings, const strings *notes)
 {
     struct findings findings = {0};
     for (size_t i = 0; i < failures->len; i++)
         VEC_PUSH(*(how->limits.len ? &findings.unjudged : &findings.remarks),
                  xstrdup(failures->at[i]));
+    for (size_t i = 0; warnings && i < warnings->len; i++)
+        VEC_PUSH(findings.remarks, xstrdup(warnings->at[i]));
     for (size_t i = 0; i < doubts_raised()->keys.len; i++)
         VEC_PUSH(findings.remarks, xstrdup(doubts_raised()->keys.at[i].data));
     if (how->limits.len)

@@ -13,9 +13,9 @@ struct presentation {
 
 extern const struct flag presentation_flags[];
 
-/* `failures` fail the gate, if there is one. `notes` follow the tables, and may be NULL.
- * Returns the exit status that the gate calls for. */
+/* `failures` fail the gate, if there is one; `warnings` never do. `notes` follow the tables. The
+ * last two may be NULL. Returns the exit status that the gate calls for. */
 int present(const struct presentation *how, const struct tables *tables, const strings *failures,
-            const strings *notes);
+            const strings *warnings, const strings *notes);
 
 #endif

@@ -183,7 +183,7 @@ int scoreboard_finish(struct scoreboard *board)
     struct tables *tables = collection_tables(board->collection);
     tables_compare_paired(tables, board->alpha, &how->limits);
     tables_summarize(tables, 0.95);
-    int status = present(how, tables, &board->failures, &board->notes);
+    int status = present(how, tables, &board->failures, NULL, &board->notes);
     if (!tables->list.len && !board->failed && !cli_interrupted()) {
         cli_error("nothing was compared: no selected benchmark ran on two sides");
         board->failed = true;

@@ -197,8 +197,6 @@ void gate_judge(const limits *all, const struct tables *tables, struct findings 
 {
     struct intern units = {0};
     bool compared = false;
-    for (size_t i = 0; tables->warnings && i < tables->warnings->len; i++)
-        VEC_PUSH(findings->remarks, xstrdup(tables->warnings->at[i]));
     for (size_t i = 0; i < tables->list.len; i++)
         compared |= gate_limit(all, tables->list.at[i].unit) &&
                     tables->list.at[i].better != BF_UNKNOWN && compares_any(&tables->list.at[i]);

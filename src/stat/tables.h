@@ -50,8 +50,7 @@ struct tables {
     const struct axis *by_table, *by_row, *by_column;
     VEC(struct table) list;
     bool paired;
-    const strings *warnings; /* the inputs' own, for the gate to pass on; borrowed, or NULL */
-    struct intern notes;     /* owns the text of all notes */
+    struct intern notes; /* owns the text of all notes */
 };
 
 /* The end of the row that begins at `first`. */
