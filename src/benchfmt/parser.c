@@ -2,6 +2,7 @@
 
 #include "benchfmt/fields.h"
 #include "util/number.h"
+#include "util/prefix.h"
 #include "util/regex.h"
 
 #include <ctype.h>
@@ -17,14 +18,6 @@ remark(const struct bf_parser *parser, enum bf_remark kind, size_t number, const
     va_end(args);
     parser->sink->remark(parser->sink->context, kind, text.data, number);
     buf_free(&text);
-}
-
-/* Several of these run on every line, and most end at the first byte; strncmp is slower. */
-static bool starts_with(const char *text, const char *prefix)
-{
-    while (*prefix && *text == *prefix)
-        text++, prefix++;
-    return !*prefix;
 }
 
 /* ---- Configuration and Unit lines ---- */

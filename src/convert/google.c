@@ -2,6 +2,7 @@
 #include "convert/document.h"
 #include "convert/formats.h"
 #include "util/number.h"
+#include "util/prefix.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -63,11 +64,8 @@ static void mark_repeated_keys(const struct buf *text, struct buf *out)
 /* These say how long it ran, not what ran, and would keep the row from joining others. */
 static bool is_setting(const char *part, size_t len)
 {
-    static const char *const keys[] = {"min_time:", "min_warmup_time:", "iterations:", "repeats:"};
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (!strncmp(part, keys[i], strlen(keys[i])))
-            return true;
-    return len == strlen("real_time") && !strncmp(part, "real_time", len);
+    static const char *const keys[] = {"min_time:", "min_warmup_time:", "iterations:", "repeats:", NULL};
+    return starts_with_any(part, keys) || (len == strlen("real_time") && starts_with(part, "real_time"));
 }
 
 static char *translate(const char *name, bool with_settings)

@@ -3,6 +3,7 @@
 #include "pprof/dwarf_names.h"
 #include "pprof/elf_file.h"
 #include "pprof/line_table.h"
+#include "util/prefix.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwelf.h>
@@ -47,16 +48,15 @@ static const char *section_name(Elf *elf, Elf_Scn *section)
 static void hide_unused_sections(Elf *elf)
 {
     static const char *const unused[] = {".debug_loc", ".debug_mac", ".debug_pub", ".debug_frame",
-                                         ".debug_aranges"};
+                                         ".debug_aranges", NULL};
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         GElf_Shdr header;
         if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_COMPRESSED))
             continue;
         const char *name = section_name(elf, section);
         header.sh_type = SHT_NOBITS;
-        for (size_t i = 0; i < COUNT_OF(unused); i++)
-            if (strncmp(name, unused[i], strlen(unused[i])) == 0)
-                gelf_update_shdr(section, &header);
+        if (starts_with_any(name, unused))
+            gelf_update_shdr(section, &header);
     }
 }
 

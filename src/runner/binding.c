@@ -4,6 +4,7 @@
 #include "runner/countable.h"
 #include "runner/linkage.h"
 #include "runner/paths.h"
+#include "util/prefix.h"
 
 #include <gnu/lib-names.h>
 #include <gnu/libc-version.h>
@@ -145,12 +146,7 @@ static char *list_versions(const struct linkage *linkage)
 
 static bool is_in_system_folder(const char *path)
 {
-    static const char *const folders[] = {"/lib/",       "/lib64/",         "/usr/lib/",
-                                          "/usr/lib64/", "/usr/local/lib/", "/usr/local/lib64/"};
-    for (size_t i = 0; i < COUNT_OF(folders); i++)
-        if (!strncmp(path, folders[i], strlen(folders[i])))
-            return true;
-    return false;
+    return starts_with_any(path, (const char *const[]){"/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/", "/usr/local/lib/", "/usr/local/lib64/", NULL});
 }
 
 static strings list_private_files(const struct linkage *linkage)

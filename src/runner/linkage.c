@@ -3,6 +3,7 @@
 #include "runner/cli.h"
 #include "runner/process.h"
 #include "util/buf.h"
+#include "util/prefix.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -10,14 +11,6 @@
 #include <string.h>
 #include <sys/auxv.h>
 #include <unistd.h>
-
-static bool starts_with_any(const char *text, const char *const *prefixes)
-{
-    for (; *prefixes; prefixes++)
-        if (!strncmp(text, *prefixes, strlen(*prefixes)))
-            return true;
-    return false;
-}
 
 static bool is_runtime(const char *name)
 {

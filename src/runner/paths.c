@@ -47,3 +47,12 @@ char *paths_preloadable(const char *path)
     int fd = strpbrk(path, " :$") ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     return fd < 0 ? xstrdup(path) : xformat("/proc/%d/fd/%d", (int)getpid(), fd);
 }
+
+const char *paths_preloadable_shim(struct error *err)
+{
+    static char *name;
+    const char *path = paths_shim(err);
+    if (path && !name)
+        name = paths_preloadable(path);
+    return name;
+}

@@ -2,25 +2,23 @@
 
 #include "runner/cli.h"
 #include "runner/orphans.h"
+#include "util/affinity.h"
+#include "util/aslr.h"
 #include "util/clock.h"
 #include "util/io.h"
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sched.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
 /* How often a wait wakes up to redraw the progress line. */
 #define TICK_NS (500 * NS_PER_MS)
-#define PERSONALITY_QUERY 0xffffffffUL
 
 static sigset_t usual_mask;
-static cpu_set_t usual_cpus;
-static bool confined;
+static struct affinity affinity;
 static volatile sig_atomic_t resumed;
 
 static void note_resumption(int number)
@@ -72,10 +70,10 @@ static void become(const struct process_spec *spec, pid_t parent)
     if (getppid() != parent)
         _exit(1);
     sigprocmask(SIG_SETMASK, &usual_mask, NULL);
-    if (confined && spec->preloads_user_code)
-        sched_setaffinity(0, sizeof usual_cpus, &usual_cpus);
+    if (spec->preloads_user_code)
+        affinity_release(&affinity, 0);
     if (spec->fixed_addresses)
-        personality((unsigned long)personality(PERSONALITY_QUERY) | ADDR_NO_RANDOMIZE);
+        aslr_set(false);
     for (size_t i = 0; i < spec->env.len; i++) {
         if (strchr(spec->env.at[i], '='))
             putenv(spec->env.at[i]);
@@ -92,14 +90,7 @@ static void become(const struct process_spec *spec, pid_t parent)
 
 void process_confine(int cpu)
 {
-    if (confined)
-        sched_setaffinity(0, sizeof usual_cpus, &usual_cpus);
-    confined = false;
-    if (cpu < 0 || cpu >= CPU_SETSIZE || sched_getaffinity(0, sizeof usual_cpus, &usual_cpus) != 0)
-        return;
-    cpu_set_t one = {0};
-    CPU_SET(cpu, &one);
-    confined = sched_setaffinity(0, sizeof one, &one) == 0;
+    affinity_pin(&affinity, cpu);
 }
 
 int process_start(struct process *process, const struct process_spec *spec, struct error *err)
@@ -122,8 +113,8 @@ int process_start(struct process *process, const struct process_spec *spec, stru
     close(failure[0]);
     *process = (struct process){.pid = pid > 0 ? pid : 0};
     /* Not earlier, if that can be helped: exec moves a free process to an idle CPU. */
-    if (!cause && confined && !spec->preloads_user_code)
-        sched_setaffinity(pid, sizeof usual_cpus, &usual_cpus);
+    if (!cause && !spec->preloads_user_code)
+        affinity_release(&affinity, pid);
     if (!cause)
         return 0;
     process_reap(process);

@@ -91,10 +91,8 @@ static char *setting(const char *name, int64_t value)
 /* The shim goes first, so that it sees the calls to an allocator that the user preloads. */
 static strings shim_environment(const struct trial *trial, const char *folder)
 {
-    static char *shim;
     struct error unused; /* trial_open has found it */
-    if (!shim)
-        shim = paths_preloadable(paths_shim(&unused));
+    const char *shim = paths_preloadable_shim(&unused);
     const char *user = getenv("LD_PRELOAD");
     strings env = {0};
     VEC_PUSH(env, user && *user ? xformat("LD_PRELOAD=%s %s", shim, user)

@@ -85,16 +85,12 @@ static int64_t deadline_of(const struct worker *worker)
 static int set_environment(const struct binding *binding, bool with_shim, strings *env,
                            struct error *err)
 {
-    static char *shim;
-    if (with_shim && !shim) {
-        const char *path = paths_shim(err);
-        if (!path)
-            return -1;
-        shim = paths_preloadable(path);
-    }
+    const char *shim = with_shim ? paths_preloadable_shim(err) : "";
+    if (!shim)
+        return -1;
     const char *user = getenv("LD_PRELOAD");
     struct buf preload = {0};
-    buf_printf(&preload, "LD_PRELOAD=%s %s %s", with_shim ? shim : "",
+    buf_printf(&preload, "LD_PRELOAD=%s %s %s", shim,
                binding->own_allocator ? binding->preload.at[0] : "", user ? user : "");
     for (size_t i = binding->own_allocator; i < binding->preload.len; i++)
         buf_printf(&preload, " %s", binding->preload.at[i]);

@@ -1,33 +1,22 @@
 #include "worker/placement.h"
 
+#include "util/affinity.h"
+#include "util/aslr.h"
 #include "util/rng.h"
 
-#include <sched.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/personality.h>
 #include <sys/resource.h>
 #include <unistd.h>
-
-#define PERSONALITY_QUERY 0xffffffffUL
 
 enum { KIB = 1 << 10, MIB = 1 << 20 };
 enum part { MAPPINGS, BREAK, HEAP, STACK };
 
 void placement_pin(int cpu)
 {
-    static cpu_set_t allowed;
-    static int current = -1;
-    if (cpu == current || cpu >= CPU_SETSIZE)
-        return;
-    cpu_set_t one = {0};
-    if (current < 0)
-        sched_getaffinity(0, sizeof allowed, &allowed);
-    if (cpu >= 0)
-        CPU_SET(cpu, &one);
-    sched_setaffinity(0, sizeof one, cpu < 0 ? &allowed : &one);
-    current = cpu;
+    static struct affinity affinity;
+    affinity_pin(&affinity, cpu);
 }
 
 void placement_visit(int cpu)
@@ -70,9 +59,7 @@ static void fill_holes(const char *edge, bool downwards, size_t page)
 void placement_shift_mappings(uint64_t seed, size_t library_span)
 {
     /* The programs that a benchmark starts get the kernel's addresses as ever. */
-    int persona = personality(PERSONALITY_QUERY);
-    if (persona != -1)
-        personality((unsigned long)persona & ~(unsigned long)ADDR_NO_RANDOMIZE);
+    aslr_set(true);
     /* The gaps are never touched, but they count against a limit on address space, which a
      * benchmark may also set for itself. */
     bool limited = is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA);
