@@ -4,7 +4,7 @@
 #include "runner/countable.h"
 #include "runner/linkage.h"
 #include "runner/paths.h"
-#include "util/prefix.h"
+#include "util/system_folder.h"
 
 #include <gnu/lib-names.h>
 #include <gnu/libc-version.h>
@@ -142,11 +142,6 @@ static char *list_versions(const struct linkage *linkage)
         free(real);
     }
     return buf_take(&list);
-}
-
-static bool is_in_system_folder(const char *path)
-{
-    return starts_with_any(path, (const char *const[]){"/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/", "/usr/local/lib/", "/usr/local/lib64/", NULL});
 }
 
 static strings list_private_files(const struct linkage *linkage)
