@@ -17,13 +17,32 @@ enum { STEPS_PER_PERCENT = 10, LINE = 64 };
 static volatile int percent = PERCENT;
 
 /* Each step waits for the one before, so time is in proportion to steps. */
+static inline uint64_t multiply(uint64_t x, int steps)
+{
+    for (int i = 0; i < steps; i++)
+        x = (x ^ (x >> 29)) * UINT64_C(0xbf58476d1ce4e5b9) + 1;
+    return x;
+}
+
 CBENCH(Compute, b)
 {
     int steps = STEPS_PER_PERCENT * percent;
     uint64_t x = 1;
     while (cbench_loop(b)) {
-        for (int i = 0; i < steps; i++)
-            x = (x ^ (x >> 29)) * UINT64_C(0xbf58476d1ce4e5b9) + 1;
+        x = multiply(x, steps);
+        cbench_keep(x);
+    }
+}
+
+/* The slower build does all of its extra work in one iteration of each PERIOD, as a rehash would.
+ */
+CBENCH(Rare, b)
+{
+    enum { PERIOD = 5000, STEPS = STEPS_PER_PERCENT * 100 };
+    int extra = STEPS_PER_PERCENT * (percent - 100) * PERIOD;
+    uint64_t x = 1;
+    for (int64_t i = PERIOD / 2; cbench_loop(b); i++) {
+        x = multiply(x, STEPS + (i % PERIOD ? 0 : extra));
         cbench_keep(x);
     }
 }

@@ -64,8 +64,10 @@ static void mark_repeated_keys(const struct buf *text, struct buf *out)
 /* These say how long it ran, not what ran, and would keep the row from joining others. */
 static bool is_setting(const char *part, size_t len)
 {
-    static const char *const keys[] = {"min_time:", "min_warmup_time:", "iterations:", "repeats:", NULL};
-    return starts_with_any(part, keys) || (len == strlen("real_time") && starts_with(part, "real_time"));
+    static const char *const keys[] = {
+        "min_time:", "min_warmup_time:", "iterations:", "repeats:", NULL};
+    return starts_with_any(part, keys) ||
+           (len == strlen("real_time") && starts_with(part, "real_time"));
 }
 
 static char *translate(const char *name, bool with_settings)

@@ -47,8 +47,8 @@ static const char *section_name(Elf *elf, Elf_Scn *section)
  * profile costs. The change is to our private mapping only. */
 static void hide_unused_sections(Elf *elf)
 {
-    static const char *const unused[] = {".debug_loc", ".debug_mac", ".debug_pub", ".debug_frame",
-                                         ".debug_aranges", NULL};
+    static const char *const unused[] = {".debug_loc",   ".debug_mac",     ".debug_pub",
+                                         ".debug_frame", ".debug_aranges", NULL};
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         GElf_Shdr header;
         if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_COMPRESSED))

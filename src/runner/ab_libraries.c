@@ -6,6 +6,8 @@
 #include "util/clock.h"
 #include "util/rng.h"
 
+#include <math.h>
+
 struct tournament {
     struct scoreboard *board;
     const struct selection *selection;
@@ -47,19 +49,16 @@ static void name_absences(struct tournament *t, const struct bout *bout)
 }
 
 /* Returns false if the bout cannot go on. */
-static bool score_epoch(struct tournament *t, const struct bout *bout, struct outcome *outcomes,
+static bool judge_epoch(struct tournament *t, const struct bout *bout, struct outcome *outcomes,
                         bool whole)
 {
     for (size_t i = 0; i < bout->contenders.len && whole; i++) {
         const strings *trail = &bout->contenders.at[i].trail;
         whole = measure_judge(&outcomes[i], trail->at[trail->len - 1], 0);
     }
-    for (size_t i = 0; i < bout->contenders.len; i++) {
+    for (size_t i = 0; i < bout->contenders.len && !whole; i++) {
         const char *side = label_of(t, &bout->contenders.at[i]);
-        if (whole)
-            scoreboard_add(t->board, (struct score){side, outcomes[i].epoch.iterations,
-                                                    measure_values(&outcomes[i])});
-        else if (outcomes[i].failed)
+        if (outcomes[i].failed)
             scoreboard_fail(t->board, side, bout->name, &outcomes[i]);
         else if (outcomes[i].skipped)
             VEC_PUSH(t->board->failures, xformat("%s skipped itself in %s in the middle of the run",
@@ -68,35 +67,57 @@ static bool score_epoch(struct tournament *t, const struct bout *bout, struct ou
     return whole;
 }
 
+/* The outcomes are epoch by epoch, and in each side by side. */
+static void score_bout(struct tournament *t, const struct series *series, struct outcome *outcomes)
+{
+    const struct bout *bout = series->bout;
+    size_t sides = bout->contenders.len;
+    /* Threads hold one another up at random, which is their own cost and not a burst. */
+    double *times = series->threaded ? NULL : rounds_weigh(&series->rounds);
+    for (size_t i = 0; i < (size_t)t->board->count * sides; i++) {
+        if (times)
+            outcomes[i].epoch.elapsed_ns = llround(times[i]);
+        scoreboard_add(t->board,
+                       (struct score){label_of(t, &bout->contenders.at[i % sides]),
+                                      outcomes[i].epoch.iterations, measure_values(&outcomes[i])});
+    }
+    free(times);
+    scoreboard_keep(t->board, bout->name, sides,
+                    t->varying ? label_of(t, &bout->contenders.at[0]) : NULL);
+}
+
+static void forget_epochs(struct series *series, struct outcome *outcomes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        outcome_free(&outcomes[i]);
+    rounds_clear(&series->rounds);
+}
+
 static void play_bout(struct tournament *t, const struct bout *bout)
 {
-    size_t sides = bout->contenders.len;
-    struct outcome *outcomes = xcalloc(sides, sizeof *outcomes);
-    bool threaded = false, sound = true;
+    size_t sides = bout->contenders.len, count = (size_t)t->board->count;
+    struct outcome *outcomes = xcalloc(count * sides, sizeof *outcomes);
+    struct series series = {bout, t->selection, &t->rng, .rounds = {.sides = sides}};
+    bool sound = true;
     for (size_t i = 0; i < sides; i++)
-        threaded |= bout->contenders.at[i].threaded;
+        series.threaded |= bout->contenders.at[i].threaded;
     /* The last to set up starts with warm caches, so the sides take that place in rotation. */
     size_t first = rng_below(&t->rng, sides);
-    for (int64_t epoch = 0; epoch < t->board->count && sound;) {
-        scoreboard_progress(t->board, bout->name, epoch);
-        enum duel_status status =
-            duel_run(bout, t->selection, threaded, first++, &t->rng, outcomes);
+    for (size_t epoch = 0; epoch < count && sound;) {
+        scoreboard_progress(t->board, bout->name, (int64_t)epoch);
+        enum duel_status status = duel_run(&series, first++, &outcomes[epoch * sides]);
         if (status == DUEL_THREADED) {
-            threaded = true;
+            series.threaded = true;
             epoch = 0;
-            scoreboard_discard(t->board);
+            forget_epochs(&series, outcomes, count * sides);
         } else {
-            sound = score_epoch(t, bout, outcomes, status == DUEL_DONE);
-            epoch++;
+            sound = judge_epoch(t, bout, &outcomes[epoch++ * sides], status == DUEL_DONE);
         }
-        for (size_t i = 0; i < sides; i++)
-            outcome_free(&outcomes[i]);
     }
     if (sound)
-        scoreboard_keep(t->board, bout->name, sides,
-                        t->varying ? label_of(t, &bout->contenders.at[0]) : NULL);
-    scoreboard_discard(t->board);
+        score_bout(t, &series, outcomes);
     t->board->bouts_done++;
+    forget_epochs(&series, outcomes, count * sides);
     free(outcomes);
 }
 

@@ -5,19 +5,25 @@
 #include "util/rng.h"
 #include "worker/batch.h"
 
+#include <math.h>
 #include <sched.h>
 #include <signal.h>
 #include <string.h>
 
 /* Threads need longer to get going, and meet at the end of each slice. */
-#define SLICE_NS NS_PER_MS
+#define SLICE_NS (NS_PER_MS / 2)
 #define THREADED_SLICE_NS (5 * NS_PER_MS)
+/* On a busy machine other work runs between turns. Once that has lengthened an epoch by MOST_DELAY
+ * of -benchtime, it takes the place of timed work, but for LEAST_TIMED. */
+#define MOST_DELAY 0.25
+#define LEAST_TIMED 0.5
 
 struct side {
     const struct contender *contender;
     struct outcome *outcome;
     struct worker worker;
     struct epoch warm_up; /* its totals when the first counted slice began */
+    int64_t slice_ns;     /* what its latest slice took */
 };
 
 struct duel {
@@ -25,7 +31,9 @@ struct duel {
     struct side *sides;
     size_t *order, count;
     uint64_t *rng;
-    int cpu; /* -1 for threaded benchmarks, which are never pinned */
+    struct rounds *rounds;
+    int64_t began_ns; /* when the first counted slice did */
+    int cpu;          /* -1 for threaded benchmarks, which are never pinned */
 };
 
 /* Waits for the worker's next word. Sub-benchmarks are declined, but for `wanted`. */
@@ -79,16 +87,26 @@ static void freeze(const struct duel *duel, const struct side *side, int signal)
         kill(-side->worker.process.pid, signal);
 }
 
-static bool run_slice(struct duel *duel, int64_t iterations)
+static int64_t time_between(const struct duel *duel, const struct epoch *from,
+                            const struct epoch *to)
+{
+    int64_t elapsed = to->elapsed_ns - from->elapsed_ns;
+    int64_t lost = duel->cpu >= 0 ? to->preempted_ns - from->preempted_ns : 0;
+    return lost < elapsed ? elapsed - lost : elapsed;
+}
+
+static bool run_round(struct duel *duel, int64_t iterations)
 {
     rng_permutation(duel->rng, duel->order, duel->count);
     for (size_t i = 0; i < duel->count; i++) {
         struct side *side = &duel->sides[duel->order[i]];
+        struct epoch before = side->outcome->epoch;
         freeze(duel, side, SIGCONT);
         worker_give_turn(&side->worker, iterations, duel->cpu);
         if (!expect(side, wait_for(side, NULL, NULL, NULL), WORKER_TURN))
             return false;
         freeze(duel, side, SIGSTOP);
+        side->slice_ns = time_between(duel, &before, &side->outcome->epoch);
     }
     return true;
 }
@@ -96,7 +114,7 @@ static bool run_slice(struct duel *duel, int64_t iterations)
 /* Goes by the slowest side. Returns 0 when the epoch is over. */
 static int64_t next_slice(const struct duel *duel, int64_t done)
 {
-    int64_t timed = 0, wall = 0, threads = 1;
+    int64_t timed = 0, wall = 0, threads = 1, between = clock_now() - duel->began_ns;
     for (const struct side *side = duel->sides; side < duel->sides + duel->count; side++) {
         const struct epoch *now = &side->outcome->epoch;
         if (now->elapsed_ns - side->warm_up.elapsed_ns > timed)
@@ -104,9 +122,12 @@ static int64_t next_slice(const struct duel *duel, int64_t done)
         if (now->wall_ns - side->warm_up.wall_ns > wall)
             wall = now->wall_ns - side->warm_up.wall_ns;
         threads = now->threads > threads ? now->threads : threads;
+        between -= now->wall_ns - side->warm_up.wall_ns;
     }
     int64_t goal = duel->benchtime->ns, most = duel->benchtime->iterations;
-    if (!most && (timed >= goal || wall / BATCH_WALL_FACTOR >= goal))
+    double delay = (double)between / (double)duel->count / (double)goal;
+    double share = fmin(1, fmax(LEAST_TIMED, 1 + MOST_DELAY - delay));
+    if (!most && ((double)timed >= share * (double)goal || wall / BATCH_WALL_FACTOR >= goal))
         return 0;
     double slice = (double)(duel->cpu < 0 ? THREADED_SLICE_NS : SLICE_NS);
     double size = (double)done * (wall > slice / 4 ? slice / (double)wall : 4);
@@ -118,21 +139,26 @@ static int64_t next_slice(const struct duel *duel, int64_t done)
 static bool take_turns(struct duel *duel)
 {
     /* The first iteration pays for whatever is set up lazily, and is left out. */
-    if (!duel->benchtime->iterations && !run_slice(duel, 1))
+    if (!duel->benchtime->iterations && !run_round(duel, 1))
         return false;
     for (size_t i = 0; i < duel->count; i++)
         duel->sides[i].warm_up = duel->sides[i].outcome->epoch;
-    for (int64_t done = 0, size; (size = next_slice(duel, done)) > 0; done += size)
-        if (!run_slice(duel, size))
+    duel->began_ns = clock_now();
+    rounds_begin_epoch(duel->rounds);
+    for (int64_t done = 0, size; (size = next_slice(duel, done)) > 0; done += size) {
+        size = rounds_next(duel->rounds, size);
+        if (!run_round(duel, size))
             return false;
+        for (size_t i = 0; i < duel->count; i++)
+            rounds_add_slice(duel->rounds, duel->sides[i].slice_ns);
+    }
     return true;
 }
 
-static void leave_out_warm_up(struct epoch *epoch, const struct epoch *warm_up, bool pinned)
+static void leave_out_warm_up(const struct duel *duel, struct epoch *epoch,
+                              const struct epoch *warm_up)
 {
-    int64_t elapsed = epoch->elapsed_ns - warm_up->elapsed_ns;
-    int64_t lost = pinned ? epoch->preempted_ns - warm_up->preempted_ns : 0;
-    epoch->elapsed_ns = lost < elapsed ? elapsed - lost : elapsed;
+    epoch->elapsed_ns = time_between(duel, warm_up, epoch);
     epoch->iterations -= warm_up->iterations;
     epoch->allocs -= warm_up->allocs;
     epoch->alloc_bytes -= warm_up->alloc_bytes;
@@ -163,7 +189,7 @@ static bool wind_down(struct duel *duel, struct side *side)
     worker_give_turn(&side->worker, 0, -1);
     bool ok =
         expect(side, wait_for(side, NULL, NULL, NULL), WORKER_DONE) && !side->outcome->skipped;
-    leave_out_warm_up(&side->outcome->epoch, &side->warm_up, duel->cpu >= 0);
+    leave_out_warm_up(duel, &side->outcome->epoch, &side->warm_up);
     ok = leave_parents(side, ok);
     worker_finish(&side->worker, side->contender->top.name);
     return ok;
@@ -192,18 +218,20 @@ static enum duel_status play(struct duel *duel, const struct worker_options *opt
     return !ok ? DUEL_STOPPED : threads && duel->cpu >= 0 ? DUEL_THREADED : DUEL_DONE;
 }
 
-enum duel_status duel_run(const struct bout *bout, const struct selection *selection, bool threaded,
-                          size_t first, uint64_t *rng, struct outcome *outcomes)
+enum duel_status duel_run(struct series *series, size_t first, struct outcome *outcomes)
 {
+    const struct bout *bout = series->bout;
+    const struct selection *selection = series->selection;
     size_t count = bout->contenders.len;
     struct duel duel = {.benchtime = &selection->benchtime,
                         .sides = xcalloc(count, sizeof *duel.sides),
                         .order = xcalloc(count, sizeof *duel.order),
                         .count = count,
-                        .rng = rng,
-                        .cpu = threaded ? -1 : sched_getcpu()};
+                        .rng = series->rng,
+                        .rounds = &series->rounds,
+                        .cpu = series->threaded ? -1 : sched_getcpu()};
     struct worker_options options = selection->worker;
-    options.layout_seed = rng_next(rng) | 1;
+    options.layout_seed = rng_next(duel.rng) | 1;
     for (size_t i = 0; i < count; i++) {
         duel.sides[i].contender = &bout->contenders.at[i];
         duel.sides[i].outcome = &outcomes[i];

@@ -4,6 +4,7 @@
 #define RUNNER_DUEL_H
 
 #include "runner/roster.h"
+#include "stat/rounds.h"
 
 enum duel_status {
     DUEL_DONE,
@@ -11,9 +12,17 @@ enum duel_status {
     DUEL_THREADED, /* threads turned up on one CPU: the epoch is void, and wants `threaded` */
 };
 
-/* Fills in a zeroed outcome for each contender. The setups run in turn, from side `first`, modulo
- * their number. No process outlives the call. */
-enum duel_status duel_run(const struct bout *bout, const struct selection *selection, bool threaded,
-                          size_t first, uint64_t *rng, struct outcome *outcomes);
+/* What lasts from one epoch of a bout to the next. */
+struct series {
+    const struct bout *bout;
+    const struct selection *selection;
+    uint64_t *rng;
+    bool threaded;
+    struct rounds rounds;
+};
+
+/* Fills in a zeroed outcome for each contender, and adds an epoch to the rounds. The setups run in
+ * turn, from side `first`, modulo their number. No process outlives the call. */
+enum duel_status duel_run(struct series *series, size_t first, struct outcome *outcomes);
 
 #endif

@@ -84,7 +84,7 @@ void scoreboard_add(struct scoreboard *board, struct score score)
     VEC_PUSH(board->pending, score);
 }
 
-void scoreboard_discard(struct scoreboard *board)
+static void clear_pending(struct scoreboard *board)
 {
     for (size_t i = 0; i < board->pending.len; i++)
         free(board->pending.at[i].values.at);
@@ -140,7 +140,7 @@ void scoreboard_keep(struct scoreboard *board, const char *name, size_t sides, c
     }
     save(board, &lines);
     note_iterations(board, name + BF_PREFIX_LEN, sides);
-    scoreboard_discard(board);
+    clear_pending(board);
 }
 
 void scoreboard_fail(struct scoreboard *board, const char *side, const char *name,
@@ -190,7 +190,7 @@ int scoreboard_finish(struct scoreboard *board)
     }
     if (board->output_fd >= 0)
         close(board->output_fd);
-    scoreboard_discard(board);
+    clear_pending(board);
     free(board->pending.at);
     intern_free(&board->units);
     collection_free(board->collection);

@@ -47,10 +47,9 @@ void scoreboard_progress(struct scoreboard *board, const char *name, int64_t epo
 
 /* Takes over the values. */
 void scoreboard_add(struct scoreboard *board, struct score score);
-/* Ends a bout, with its pending scores or without. `versus` is the baseline's label, where that is
- * not the same for all bouts; else NULL. */
+/* Ends a bout, with its pending scores. `versus` is the baseline's label, where that is not the
+ * same for all bouts; else NULL. */
 void scoreboard_keep(struct scoreboard *board, const char *name, size_t sides, const char *versus);
-void scoreboard_discard(struct scoreboard *board);
 void scoreboard_fail(struct scoreboard *board, const char *side, const char *name,
                      const struct outcome *outcome);
 

@@ -6,14 +6,17 @@
 #define DEFAULT_MARGIN 0.01
 enum { MOST_EXACT = 100, STRAY_RANK = 2 };
 
-static long exact_critical_sum(size_t pairs, double alpha)
+/* No rank counts for more than `cap`. */
+static long exact_critical_sum(size_t pairs, size_t cap, double alpha)
 {
     size_t size = pairs * (pairs + 1) / 4 + 1, sum = 0;
     double *chance = xcalloc(size, sizeof *chance), tail = 0;
     chance[0] = 1;
-    for (size_t rank = 1; rank <= pairs; rank++)
+    for (size_t rank = 1; rank <= pairs; rank++) {
+        size_t score = rank < cap ? rank : cap;
         for (size_t s = size; s--;)
-            chance[s] = (chance[s] + (s >= rank ? chance[s - rank] : 0)) / 2;
+            chance[s] = (chance[s] + (s >= score ? chance[s - score] : 0)) / 2;
+    }
     while (sum + 1 < size && 2 * (tail += chance[sum]) <= alpha)
         sum++;
     free(chance);
@@ -35,7 +38,7 @@ static double approximate_tail(double n, double sum)
 long paired_critical_sum(size_t pairs, double alpha)
 {
     if (pairs <= MOST_EXACT)
-        return exact_critical_sum(pairs, alpha);
+        return exact_critical_sum(pairs, pairs, alpha);
     long within = -1, beyond = (long)(pairs * (pairs + 1) / 4);
     while (beyond - within > 1) {
         long sum = (within + beyond) / 2;
@@ -54,20 +57,52 @@ size_t paired_enough(size_t least, double alpha)
     return least;
 }
 
-struct summary paired_estimate(const double *differences, size_t count, double alpha)
+struct rank_test {
+    size_t cap;
+    long critical;
+};
+
+/* Among few pairs the top rank alone exceeds the critical sum, so that one wild pair could veto all
+ * the others. Ranks are then capped, as high as prevents that, if the level allows it. */
+static struct rank_test choose_test(size_t pairs, double alpha)
+{
+    struct rank_test plain = {pairs, paired_critical_sum(pairs, alpha)}, test = plain;
+    while (pairs <= MOST_EXACT && test.critical < (long)test.cap && --test.cap)
+        test.critical = exact_critical_sum(pairs, test.cap, alpha);
+    return test.cap ? test : plain;
+}
+
+/* The sorted averages of each value with itself and with those after it, `reach` in all at most.
+ * Of ascending values, as many lie below a shift as the capped ranks of those below it add up to.
+ * Returns their number. */
+static size_t list_averages(const double *values, size_t count, size_t reach, double *averages)
 {
     size_t size = 0;
-    double *averages = xcalloc(count * (count + 1) / 2, sizeof *averages);
     for (size_t i = 0; i < count; i++)
-        for (size_t j = i; j < count; j++)
-            averages[size++] = (differences[i] + differences[j]) / 2;
+        for (size_t j = i; j < count && j - i < reach; j++)
+            averages[size++] = (values[i] + values[j]) / 2;
     sample_sort(averages, size);
-    long critical = paired_critical_sum(count, alpha);
+    return size;
+}
+
+struct summary paired_estimate(const double *differences, size_t count, double alpha)
+{
+    double *values = memcpy(xcalloc(count, sizeof *values), differences, count * sizeof *values);
+    double *averages = xcalloc(count * (count + 1) / 2, sizeof *averages);
+    struct rank_test test = choose_test(count, alpha);
+    size_t size = list_averages(values, count, count, averages);
     struct summary estimate = {sample_median(averages, size), -INFINITY, INFINITY};
-    if (critical >= 0) {
-        estimate.low = averages[critical];
-        estimate.high = averages[size - 1 - (size_t)critical];
+    if (test.critical >= 0) {
+        sample_sort(values, count);
+        list_averages(values, count, test.cap, averages);
+        estimate.low = averages[test.critical];
+        for (size_t i = 0; i < count; i++)
+            values[i] = -differences[i];
+        sample_sort(values, count);
+        list_averages(values, count, test.cap, averages);
+        estimate.high = 0 - averages[test.critical]; /* never -0 */
     }
+    free(values);
     free(averages);
     return estimate;
 }

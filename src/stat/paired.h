@@ -1,6 +1,7 @@
 /* Compares samples that were taken in pairs: the Hodges-Lehmann estimate of the change, with the
- * interval of Wilcoxon's signed-rank test. It assumes only that the pairs are independent, and that
- * without a change either side is as likely to lead by any amount. */
+ * interval of Wilcoxon's signed-rank test, whose ranks are capped where the pairs are few. It
+ * assumes only that the pairs are independent, and that without a change either side is as likely
+ * to lead by any amount. */
 #ifndef STAT_PAIRED_H
 #define STAT_PAIRED_H
 
@@ -8,7 +9,7 @@
 
 enum { PAIRED_MOST = 2000 };
 
-/* The largest rank sum that is significant at this level, two-sided; -1 if none is. */
+/* The largest sum of uncapped ranks that is significant at this level, two-sided; -1 if none is. */
 long paired_critical_sum(size_t pairs, double alpha);
 /* The fewest pairs, from `least` up, in which a change can be found despite a stray pair. */
 size_t paired_enough(size_t least, double alpha);

@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+enum { MOST_ENUMERATED = 16 };
+
 static const double levels[] = {0, 0.0005, 0.01, 0.03125, 0.05, 0.0625, 0.2, 0.5};
 
 static double uniform(uint64_t *rng)
@@ -28,22 +30,6 @@ static long critical_of(const double *chance, double alpha)
     return sum - 1;
 }
 
-TEST(critical_sums_agree_with_enumeration)
-{
-    enum { MOST = 16 };
-    for (unsigned pairs = 1; pairs <= MOST; pairs++) {
-        double chance[MOST * (MOST + 1) / 2 + 1] = {0};
-        for (unsigned signs = 0; signs < 1U << pairs; signs++) {
-            unsigned sum = 0;
-            for (unsigned rank = 1; rank <= pairs; rank++)
-                sum += rank * (signs >> (rank - 1) & 1);
-            chance[sum] += 1.0 / (1U << pairs);
-        }
-        for (size_t i = 0; i < COUNT_OF(levels); i++)
-            assert_int_equal(paired_critical_sum(pairs, levels[i]), critical_of(chance, levels[i]));
-    }
-}
-
 /* Beyond 100 pairs the sum is approximated. */
 TEST(approximate_sums_are_close_and_hold_their_level)
 {
@@ -61,30 +47,66 @@ TEST(approximate_sums_are_close_and_hold_their_level)
     assert_int_equal(paired_critical_sum(PAIRED_MOST, 0), -1);
 }
 
-static long positive_rank_sum(const double *values, size_t count, double shift)
+static long capped(size_t rank, size_t cap)
+{
+    return (long)(rank < cap ? rank : cap);
+}
+
+static long capped_critical_sum(size_t pairs, size_t cap, double alpha)
+{
+    double chance[MOST_ENUMERATED * (MOST_ENUMERATED + 1) / 2 + 1] = {0};
+    for (unsigned signs = 0; signs < 1U << pairs; signs++) {
+        long sum = 0;
+        for (size_t rank = 1; rank <= pairs; rank++)
+            sum += capped(rank, cap) * (signs >> (rank - 1) & 1);
+        chance[sum] += 1.0 / (1U << pairs);
+    }
+    return critical_of(chance, alpha);
+}
+
+TEST(critical_sums_agree_with_enumeration)
+{
+    for (size_t pairs = 1; pairs <= MOST_ENUMERATED; pairs++)
+        for (size_t i = 0; i < COUNT_OF(levels); i++)
+            assert_int_equal(paired_critical_sum(pairs, levels[i]),
+                             capped_critical_sum(pairs, pairs, levels[i]));
+}
+
+/* Of the values on one side of the shift: above it, or with a `sign` of -1 below. */
+static long rank_sum(const double *values, size_t count, size_t cap, double shift, int sign)
 {
     long sum = 0;
-    for (size_t i = 0; i < count; i++)
-        for (size_t k = 0; k < count && values[i] > shift; k++)
-            sum += fabs(values[k] - shift) <= fabs(values[i] - shift);
+    for (size_t i = 0; i < count; i++) {
+        size_t rank = 0;
+        for (size_t k = 0; k < count; k++)
+            rank += fabs(values[k] - shift) <= sign * (values[i] - shift);
+        sum += capped(rank, cap);
+    }
     return sum;
 }
 
 TEST(the_interval_is_the_shifts_that_the_test_accepts)
 {
     uint64_t rng = 1;
-    for (int round = 0; round < 5000; round++) {
-        size_t count = 1 + rng_below(&rng, 20);
-        double values[20], alpha = levels[rng_below(&rng, COUNT_OF(levels))];
-        for (size_t i = 0; i < count; i++)
-            values[i] = noise(&rng, 0, i);
-        struct summary got = paired_estimate(values, count, alpha);
-        double shift = noise(&rng, 0, 0);
-        long sum = positive_rank_sum(values, count, shift), all = (long)(count * (count + 1) / 2);
-        long critical = paired_critical_sum(count, alpha);
-        assert_int_equal(got.low <= shift && shift <= got.high,
-                         sum > critical && all - sum > critical);
-        assert_true(got.low <= got.center && got.center <= got.high);
+    for (size_t count = 1; count <= MOST_ENUMERATED; count++) {
+        for (const double *alpha = levels; alpha < levels + COUNT_OF(levels); alpha++) {
+            size_t cap = count;
+            while (cap && capped_critical_sum(count, cap, *alpha) < (long)cap)
+                cap--;
+            cap = cap ? cap : count;
+            long critical = capped_critical_sum(count, cap, *alpha);
+            for (int round = 0; round < 100; round++) {
+                double values[MOST_ENUMERATED], shift = noise(&rng, 0, 0);
+                for (size_t i = 0; i < count; i++)
+                    values[i] = noise(&rng, 0, i);
+                struct summary got = paired_estimate(values, count, *alpha);
+                assert_int_equal(shift >= got.low,
+                                 rank_sum(values, count, cap, shift, -1) > critical);
+                assert_int_equal(shift <= got.high,
+                                 rank_sum(values, count, cap, shift, 1) > critical);
+                assert_true(got.low <= got.center && got.center <= got.high);
+            }
+        }
     }
 }
 
@@ -95,7 +117,7 @@ TEST(intervals_cover_as_often_as_they_claim)
     static const struct {
         size_t count;
         double misses;
-    } cases[] = {{6, 2 / 64.0}, {10, 50 / 1024.0}, {14, 810 / 16384.0}};
+    } cases[] = {{6, 2 / 64.0}, {10, 44 / 1024.0}, {14, 810 / 16384.0}};
     uint64_t rng = 2;
     for (size_t c = 0; c < COUNT_OF(cases); c++) {
         for (int shape = 0; shape < 3; shape++) {
@@ -130,11 +152,14 @@ TEST(swapping_the_sides_mirrors_the_estimate)
     }
 }
 
-TEST(one_wild_pair_barely_moves_the_estimate)
+TEST(one_wild_pair_neither_moves_the_estimate_nor_hides_the_change)
 {
     double values[] = {1, 1.1, 0.9, 1, 1.1, 0.9, 1, 1.1, 0.9, -1e9};
-    double center = paired_estimate(values, COUNT_OF(values), 0.05).center;
-    assert_true(center >= 0.9 && center <= 1.1);
+    struct summary got = paired_estimate(values, COUNT_OF(values), 0.05);
+    assert_true(got.low >= 0.9 && got.low <= got.center && got.center <= got.high &&
+                got.high <= 1.1);
+    values[0] = -1e9;
+    assert_true(paired_estimate(values, COUNT_OF(values), 0.05).low < 0);
 }
 
 TEST(enough_pairs_allow_for_a_stray_one)
@@ -159,7 +184,7 @@ int main(void)
         cmocka_unit_test(the_interval_is_the_shifts_that_the_test_accepts),
         cmocka_unit_test(intervals_cover_as_often_as_they_claim),
         cmocka_unit_test(swapping_the_sides_mirrors_the_estimate),
-        cmocka_unit_test(one_wild_pair_barely_moves_the_estimate),
+        cmocka_unit_test(one_wild_pair_neither_moves_the_estimate_nor_hides_the_change),
         cmocka_unit_test(enough_pairs_allow_for_a_stray_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,40 @@
+/* From the slices of `cbench ab` to each epoch's time. In a round every side runs one slice, and a
+ * round covers the same iterations in every epoch that reaches it.
+ *
+ * An epoch's time is the sum of its slices, but a burst of other work makes some of them several
+ * times slower, and never quite equally on all sides. So rounds that ran in a burst count for less.
+ * Whether one did is judged by evidence that its own iterations have no part in: the rounds on
+ * either hand of it were slower, on every side, than the same rounds were in other epochs. */
+#ifndef STAT_ROUNDS_H
+#define STAT_ROUNDS_H
+
+#include "util/mem.h"
+
+#include <stdint.h>
+
+/* Round by round, and in each side by side. */
+typedef VEC(double) slice_times;
+
+/* Zero it, but for `sides`. */
+struct rounds {
+    size_t sides;
+    VEC(int64_t) iterations; /* of each round that some epoch has reached */
+    VEC(slice_times) epochs;
+};
+
+void rounds_begin_epoch(struct rounds *rounds);
+/* Begins the epoch's next round, and returns its iterations: `proposed`, if no epoch had it yet. */
+int64_t rounds_next(struct rounds *rounds, int64_t proposed);
+/* Once for each side, in their order. */
+void rounds_add_slice(struct rounds *rounds, int64_t ns);
+
+/* Returns the time of all of an epoch's iterations, epoch by epoch and in each side by side. These
+ * are the plain sums if the weights move some side against the first in the same direction time
+ * after time, which a burst would not; and if there are too few epochs to tell. Each epoch must
+ * have a round. The caller frees the list. */
+double *rounds_weigh(const struct rounds *rounds);
+
+/* Leaves it empty, with its sides. */
+void rounds_clear(struct rounds *rounds);
+
+#endif
