@@ -14,7 +14,7 @@
 #define SLICE_NS (NS_PER_MS / 2)
 #define THREADED_SLICE_NS (5 * NS_PER_MS)
 /* On a busy machine other work runs between turns. Once that has lengthened an epoch by MOST_DELAY
- * of -benchtime, it takes the place of timed work, but for LEAST_TIMED. */
+ * of -benchtime, it takes the place of timed work, down to LEAST_TIMED of -benchtime. */
 #define MOST_DELAY 0.25
 #define LEAST_TIMED 0.5
 
@@ -111,6 +111,15 @@ static bool run_round(struct duel *duel, int64_t iterations)
     return true;
 }
 
+/* `between` is the wall time that no side's slices took. */
+static bool has_had_its_time(const struct duel *duel, int64_t timed, int64_t wall, int64_t between)
+{
+    int64_t goal = duel->benchtime->ns;
+    double delay = (double)between / (double)duel->count / (double)goal;
+    double share = fmin(1, fmax(LEAST_TIMED, 1 + MOST_DELAY - delay));
+    return (double)timed >= share * (double)goal || wall / BATCH_WALL_FACTOR >= goal;
+}
+
 /* Goes by the slowest side. Returns 0 when the epoch is over. */
 static int64_t next_slice(const struct duel *duel, int64_t done)
 {
@@ -124,10 +133,8 @@ static int64_t next_slice(const struct duel *duel, int64_t done)
         threads = now->threads > threads ? now->threads : threads;
         between -= now->wall_ns - side->warm_up.wall_ns;
     }
-    int64_t goal = duel->benchtime->ns, most = duel->benchtime->iterations;
-    double delay = (double)between / (double)duel->count / (double)goal;
-    double share = fmin(1, fmax(LEAST_TIMED, 1 + MOST_DELAY - delay));
-    if (!most && ((double)timed >= share * (double)goal || wall / BATCH_WALL_FACTOR >= goal))
+    int64_t most = duel->benchtime->iterations;
+    if (!most && has_had_its_time(duel, timed, wall, between))
         return 0;
     double slice = (double)(duel->cpu < 0 ? THREADED_SLICE_NS : SLICE_NS);
     double size = (double)done * (wall > slice / 4 ? slice / (double)wall : 4);

@@ -49,8 +49,8 @@ CBENCH(Bursts, b) {
 
 @pytest.mark.parametrize("moves, count, counted", [(1, 8, False), (0, 8, True), (1, 4, True)])
 def test_slow_rounds_count_unless_other_epochs_show_them_to_be_a_burst(moves, count, counted):
-    sides = [compile_library(BURSTS, name=f"side{side}", flags=[f"-DSIDE={side}", f"-DMOVES={moves}"])
-             for side in (0, 1)]
+    sides = [compile_library(BURSTS, flags=[f"-DSIDE={side}", f"-DMOVES={moves}"],
+                             name=f"side{side}") for side in (0, 1)]
     done = cbench("ab", "-format=json", f"-count={count}", "-benchtime=40x", *sides)
     row = json.loads(done.stdout)["comparisons"][0]
     # In full the six make it over 5 ms.
