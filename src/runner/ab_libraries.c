@@ -6,8 +6,6 @@
 #include "util/clock.h"
 #include "util/rng.h"
 
-#include <math.h>
-
 struct tournament {
     struct scoreboard *board;
     const struct selection *selection;
@@ -68,20 +66,20 @@ static bool judge_epoch(struct tournament *t, const struct bout *bout, struct ou
 }
 
 /* The outcomes are epoch by epoch, and in each side by side. */
-static void score_bout(struct tournament *t, const struct series *series, struct outcome *outcomes)
+static void score_bout(struct tournament *t, const struct series *series,
+                       const struct outcome *outcomes)
 {
     const struct bout *bout = series->bout;
     size_t sides = bout->contenders.len;
     /* Threads hold one another up at random, which is their own cost and not a burst. */
-    double *times = series->threaded ? NULL : rounds_weigh(&series->rounds);
+    double *factors = series->threaded ? NULL : rounds_weigh(&series->rounds);
     for (size_t i = 0; i < (size_t)t->board->count * sides; i++) {
-        if (times)
-            outcomes[i].epoch.elapsed_ns = llround(times[i]);
-        scoreboard_add(t->board,
-                       (struct score){label_of(t, &bout->contenders.at[i % sides]),
-                                      outcomes[i].epoch.iterations, measure_values(&outcomes[i])});
+        double steadying = factors && measure_is_timed(&outcomes[i]) ? factors[i] : 0;
+        scoreboard_add(t->board, (struct score){label_of(t, &bout->contenders.at[i % sides]),
+                                                outcomes[i].epoch.iterations,
+                                                measure_values(&outcomes[i]), steadying});
     }
-    free(times);
+    free(factors);
     scoreboard_keep(t->board, bout->name, sides,
                     t->varying ? label_of(t, &bout->contenders.at[0]) : NULL);
 }

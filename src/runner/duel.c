@@ -5,7 +5,6 @@
 #include "util/rng.h"
 #include "worker/batch.h"
 
-#include <math.h>
 #include <sched.h>
 #include <signal.h>
 #include <string.h>
@@ -13,10 +12,6 @@
 /* Threads need longer to get going, and meet at the end of each slice. */
 #define SLICE_NS (NS_PER_MS / 2)
 #define THREADED_SLICE_NS (5 * NS_PER_MS)
-/* On a busy machine other work runs between turns. Once that has lengthened an epoch by MOST_DELAY
- * of -benchtime, it takes the place of timed work, down to LEAST_TIMED of -benchtime. */
-#define MOST_DELAY 0.25
-#define LEAST_TIMED 0.5
 
 struct side {
     const struct contender *contender;
@@ -32,8 +27,7 @@ struct duel {
     size_t *order, count;
     uint64_t *rng;
     struct rounds *rounds;
-    int64_t began_ns; /* when the first counted slice did */
-    int cpu;          /* -1 for threaded benchmarks, which are never pinned */
+    int cpu; /* -1 for threaded benchmarks, which are never pinned */
 };
 
 /* Waits for the worker's next word. Sub-benchmarks are declined, but for `wanted`. */
@@ -111,19 +105,10 @@ static bool run_round(struct duel *duel, int64_t iterations)
     return true;
 }
 
-/* `between` is the wall time that no side's slices took. */
-static bool has_had_its_time(const struct duel *duel, int64_t timed, int64_t wall, int64_t between)
-{
-    int64_t goal = duel->benchtime->ns;
-    double delay = (double)between / (double)duel->count / (double)goal;
-    double share = fmin(1, fmax(LEAST_TIMED, 1 + MOST_DELAY - delay));
-    return (double)timed >= share * (double)goal || wall / BATCH_WALL_FACTOR >= goal;
-}
-
 /* Goes by the slowest side. Returns 0 when the epoch is over. */
 static int64_t next_slice(const struct duel *duel, int64_t done)
 {
-    int64_t timed = 0, wall = 0, threads = 1, between = clock_now() - duel->began_ns;
+    int64_t timed = 0, wall = 0, threads = 1;
     for (const struct side *side = duel->sides; side < duel->sides + duel->count; side++) {
         const struct epoch *now = &side->outcome->epoch;
         if (now->elapsed_ns - side->warm_up.elapsed_ns > timed)
@@ -131,10 +116,9 @@ static int64_t next_slice(const struct duel *duel, int64_t done)
         if (now->wall_ns - side->warm_up.wall_ns > wall)
             wall = now->wall_ns - side->warm_up.wall_ns;
         threads = now->threads > threads ? now->threads : threads;
-        between -= now->wall_ns - side->warm_up.wall_ns;
     }
-    int64_t most = duel->benchtime->iterations;
-    if (!most && has_had_its_time(duel, timed, wall, between))
+    int64_t goal = duel->benchtime->ns, most = duel->benchtime->iterations;
+    if (!most && (timed >= goal || wall / BATCH_WALL_FACTOR >= goal))
         return 0;
     double slice = (double)(duel->cpu < 0 ? THREADED_SLICE_NS : SLICE_NS);
     double size = (double)done * (wall > slice / 4 ? slice / (double)wall : 4);
@@ -150,7 +134,6 @@ static bool take_turns(struct duel *duel)
         return false;
     for (size_t i = 0; i < duel->count; i++)
         duel->sides[i].warm_up = duel->sides[i].outcome->epoch;
-    duel->began_ns = clock_now();
     rounds_begin_epoch(duel->rounds);
     for (int64_t done = 0, size; (size = next_slice(duel, done)) > 0; done += size) {
         size = rounds_next(duel->rounds, size);
@@ -239,6 +222,8 @@ enum duel_status duel_run(struct series *series, size_t first, struct outcome *o
                         .cpu = series->threaded ? -1 : sched_getcpu()};
     struct worker_options options = selection->worker;
     options.layout_seed = rng_next(duel.rng) | 1;
+    /* A benchmark that forks counts as threaded, and would pay for each private page each time. */
+    options.private_pages = !series->threaded;
     for (size_t i = 0; i < count; i++) {
         duel.sides[i].contender = &bout->contenders.at[i];
         duel.sides[i].outcome = &outcomes[i];

@@ -147,6 +147,11 @@ static const struct bf_value *find_custom(const struct outcome *outcome, const c
     return NULL;
 }
 
+bool measure_is_timed(const struct outcome *outcome)
+{
+    return outcome->epoch.elapsed_ns && !find_custom(outcome, "ns/op");
+}
+
 /* The benchmark's own figure for the unit wins over ours. */
 static struct bf_value overridden(const struct outcome *outcome, double value, const char *unit)
 {

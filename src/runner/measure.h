@@ -21,6 +21,8 @@ void measure_warn_counters(int cause);
  * Returns whether it has a result. */
 bool measure_judge(struct outcome *outcome, const char *name, uint32_t metrics);
 
+/* Whether its first value is the time that was measured, and not a figure of the benchmark's. */
+bool measure_is_timed(const struct outcome *outcome);
 /* In Go's order. The units live as long as the outcome; the caller frees `at`. */
 bf_values measure_values(const struct outcome *outcome);
 

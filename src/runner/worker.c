@@ -177,7 +177,8 @@ static int send_load(struct worker *worker, const struct library *library,
                         .layout_seed = options->layout_seed,
                         .preloaded = countable && (options->benchmem || options->heap_rate),
                         .counting = countable && options->benchmem,
-                        .is_short = options->is_short};
+                        .is_short = options->is_short,
+                        .private_pages = options->private_pages};
     const char *shim = load.cpu_hertz ? paths_shim(err) : "";
     if (!shim || spawn(worker, &library->binding, &load, err) != 0)
         return -1;

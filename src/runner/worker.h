@@ -12,6 +12,7 @@ struct worker_options {
     uint64_t layout_seed;         /* workers with the same one get the same addresses; or 0 */
     uint32_t metrics;
     bool benchmem, is_short;
+    bool private_pages;      /* see worker/pages.h */
     struct intern *declared; /* receives lines from cbench_fact and cbench_unit; may be NULL */
 };
 

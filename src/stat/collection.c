@@ -267,6 +267,13 @@ size_t collection_add(struct collection *c, const struct bf_result *result)
     return not_numbers;
 }
 
+void collection_steady(struct collection *c, size_t value, double factor)
+{
+    uint32_t cell = c->routes.at[c->series.at[c->latest].first_route + value].cell;
+    if (cell != NO_CELL)
+        VEC_PUSH(c->cells.at[cell].steadying, factor);
+}
+
 size_t collection_kept(const struct collection *c)
 {
     return c->kept;
@@ -384,8 +391,10 @@ void collection_free(struct collection *c)
         axis_free(&c->axes[i]);
     for (size_t i = 0; i < c->units.len; i++)
         free(c->units.at[i].tidy);
-    for (size_t i = 0; i < c->cells.len; i++)
+    for (size_t i = 0; i < c->cells.len; i++) {
         free(c->cells.at[i].samples.at);
+        free(c->cells.at[i].steadying.at);
+    }
     for (size_t i = 0; i < c->tables.list.len; i++)
         free(c->tables.list.at[i].columns.at);
     void *blocks[] = {c->file,     c->config.at, c->key.data,    c->series.at,      c->routes.at,

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #define DEFAULT_MARGIN 0.01
+#define BIAS_ALPHA 0.05
 enum { MOST_EXACT = 100, STRAY_RANK = 2 };
 
 /* No rank counts for more than `cap`. */
@@ -107,6 +108,30 @@ struct summary paired_estimate(const double *differences, size_t count, double a
     return estimate;
 }
 
+static bool may_be_biased(const double *plain, const double *steady, size_t count)
+{
+    double *shifts = xcalloc(count, sizeof *shifts);
+    for (size_t i = 0; i < count; i++)
+        shifts[i] = steady[i] == plain[i] ? 0 : steady[i] - plain[i];
+    struct summary shift = paired_estimate(shifts, count, BIAS_ALPHA);
+    free(shifts);
+    return isinf(shift.low) || shift.low > 0 || shift.high < 0;
+}
+
+struct summary paired_conclude(const double *plain, const double *steady, size_t count,
+                               double alpha)
+{
+    struct summary estimate =
+        paired_estimate(may_be_biased(plain, steady, count) ? plain : steady, count, alpha);
+    /* Taken from the centre, so that equal differences give exactly themselves. */
+    double excess = 0;
+    for (size_t i = 0; i < count; i++)
+        excess += (plain[i] - estimate.center) / (double)count;
+    estimate.low = fmin(estimate.low, estimate.center + excess);
+    estimate.high = fmax(estimate.high, estimate.center + excess);
+    return estimate;
+}
+
 static double median_of(const struct cell *cell)
 {
     size_t count = cell->samples.len;
@@ -132,13 +157,18 @@ static void estimate_change(struct cell *cell, double alpha, double old)
     bool logarithmic = true;
     for (size_t i = 0; i < count; i++)
         logarithmic &= before[i] > 0 && after[i] > 0;
-    double *differences = xcalloc(count, sizeof *differences);
-    for (size_t i = 0; i < count; i++)
-        differences[i] = before[i] == after[i] ? 0
-                         : logarithmic         ? log(after[i] / before[i])
-                                               : after[i] - before[i];
-    struct summary estimate = paired_estimate(differences, count, alpha);
-    free(differences);
+    bool steadied =
+        logarithmic && cell->steadying.len == count && cell->baseline->steadying.len == count;
+    double *plain = xcalloc(2 * count, sizeof *plain), *steady = plain + count;
+    for (size_t i = 0; i < count; i++) {
+        plain[i] = before[i] == after[i] ? 0
+                   : logarithmic         ? log(after[i] / before[i])
+                                         : after[i] - before[i];
+        steady[i] = plain[i] +
+                    (steadied ? log(cell->steadying.at[i] / cell->baseline->steadying.at[i]) : 0);
+    }
+    struct summary estimate = paired_conclude(plain, steady, count, alpha);
+    free(plain);
     cell->comparison = (struct comparison){.change = as_change(estimate.center, logarithmic, old),
                                            .low = as_change(estimate.low, logarithmic, old),
                                            .high = as_change(estimate.high, logarithmic, old),

@@ -1,8 +1,9 @@
 #include "stat/rounds.h"
 
-#include "stat/paired.h"
+#include "stat/sample.h"
 
 #include <math.h>
+#include <stdbool.h>
 
 /* A round counts half when its neighbours are slowed by LEAST_TOLERANCE, plus TOLERANCE_PER_SPREAD
  * times what the sides of a round usually differ by. */
@@ -10,7 +11,6 @@
 #define TOLERANCE_PER_SPREAD 2
 /* A slice this much slower than both of its side's next to it holds a rare iteration. */
 #define RARE_FACTOR 3
-#define BIAS_ALPHA 0.01
 
 void rounds_begin_epoch(struct rounds *rounds)
 {
@@ -128,7 +128,7 @@ static bool holds_rare_iteration(const struct rounds *rounds, const slice_times 
 }
 
 /* A round with a rare iteration counts exactly once. The others' weights average 1. */
-static void weigh_epoch(const struct yardstick *stick, const slice_times *epoch, double *totals)
+static void weigh_epoch(const struct yardstick *stick, const slice_times *epoch, double *factors)
 {
     const struct rounds *rounds = stick->rounds;
     size_t count = epoch->len / rounds->sides;
@@ -142,43 +142,24 @@ static void weigh_epoch(const struct yardstick *stick, const slice_times *epoch,
         iterations += (double)rounds->iterations.at[round];
         weighed += (double)rounds->iterations.at[round] * weights[round];
     }
-    for (size_t slice = 0; slice < epoch->len; slice++) {
-        double weight = weights[slice / rounds->sides];
-        totals[slice % rounds->sides] +=
-            epoch->at[slice] * (weight ? weight * iterations / weighed : 1);
+    for (size_t side = 0; side < rounds->sides; side++) {
+        double sum = 0, weighted_sum = 0;
+        for (size_t round = 0; round < count; round++) {
+            double time = epoch->at[round * rounds->sides + side];
+            sum += time;
+            weighted_sum += time * (weights[round] ? weights[round] * iterations / weighed : 1);
+        }
+        factors[side] = weighted_sum / sum;
     }
     free(weights);
 }
 
-static bool may_be_biased(const struct rounds *rounds, const double *sums, const double *totals)
-{
-    size_t count = rounds->epochs.len, sides = rounds->sides;
-    double *shifts = xcalloc(count, sizeof *shifts);
-    bool biased = false;
-    for (size_t side = 1; side < sides && !biased; side++) {
-        for (size_t i = 0, base = 0; i < count; i++, base += sides)
-            shifts[i] = log(totals[base + side] / totals[base] * sums[base] / sums[base + side]);
-        struct summary shift = paired_estimate(shifts, count, BIAS_ALPHA);
-        biased = isinf(shift.low) || shift.low > 0 || shift.high < 0;
-    }
-    free(shifts);
-    return biased;
-}
-
 double *rounds_weigh(const struct rounds *rounds)
 {
-    size_t count = rounds->epochs.len, sides = rounds->sides;
-    double *sums = xcalloc(count * sides, sizeof *sums);
-    double *totals = xcalloc(count * sides, sizeof *totals);
+    double *factors = xcalloc(rounds->epochs.len * rounds->sides, sizeof *factors);
     struct yardstick stick = make_yardstick(rounds);
-    for (size_t i = 0; i < count; i++) {
-        const slice_times *epoch = &rounds->epochs.at[i];
-        for (size_t slice = 0; slice < epoch->len; slice++)
-            sums[i * sides + slice % sides] += epoch->at[slice];
-        weigh_epoch(&stick, epoch, &totals[i * sides]);
-    }
-    bool plain = may_be_biased(rounds, sums, totals);
+    for (size_t i = 0; i < rounds->epochs.len; i++)
+        weigh_epoch(&stick, &rounds->epochs.at[i], &factors[i * rounds->sides]);
     free(stick.best);
-    free(plain ? totals : sums);
-    return plain ? sums : totals;
+    return factors;
 }

@@ -1,5 +1,5 @@
-/* From the slices of `cbench ab` to each epoch's time. In a round every side runs one slice, and a
- * round covers the same iterations in every epoch that reaches it.
+/* Takes the bursts of other work out of the epochs of `cbench ab`. In a round every side runs one
+ * slice, and a round covers the same iterations in every epoch that reaches it.
  *
  * An epoch's time is the sum of its slices, but a burst of other work makes some of them several
  * times slower, and never quite equally on all sides. So rounds that ran in a burst count for less.
@@ -28,10 +28,8 @@ int64_t rounds_next(struct rounds *rounds, int64_t proposed);
 /* Once for each side, in their order. */
 void rounds_add_slice(struct rounds *rounds, int64_t ns);
 
-/* Returns the time of all of an epoch's iterations, epoch by epoch and in each side by side. These
- * are the plain sums if the weights move some side against the first in the same direction time
- * after time, which a burst would not; and if there are too few epochs to tell. Each epoch must
- * have a round. The caller frees the list. */
+/* Returns the factors that turn plain sums into weighted ones: epoch by epoch, and in each side by
+ * side. Each epoch must have a round. The caller frees the list. */
 double *rounds_weigh(const struct rounds *rounds);
 
 /* Leaves it empty, with its sides. */

@@ -104,10 +104,10 @@ int main(void)
     const struct cbench_entry_ *entries = load_entries(command->text);
     start_profilers(&load, command->text + strlen(command->text) + 1);
     call_configure(&load, entries);
-    if (load.layout_seed) {
+    if (load.private_pages)
         pages_make_private(command->text, shim);
+    if (load.layout_seed)
         placement_align_heap(load.layout_seed);
-    }
     for (const struct cbench_entry_ *entry = entries; entry; entry = entry->next)
         announce(entry);
     link_send_text(MSG_LOADED, NULL, "");

@@ -64,6 +64,7 @@ struct load {
     bool preloaded;               /* the shim is */
     bool counting;
     bool is_short;
+    bool private_pages; /* see pages.h */
 };
 
 struct entry {

@@ -162,6 +162,17 @@ TEST(one_wild_pair_neither_moves_the_estimate_nor_hides_the_change)
     assert_true(paired_estimate(values, COUNT_OF(values), 0.05).low < 0);
 }
 
+TEST(a_stall_that_one_epoch_reaches_stays_in_the_interval)
+{
+    for (size_t count = 6; count <= 30; count++) {
+        double values[30];
+        for (size_t i = 0; i < count; i++)
+            values[i] = i ? -0.02 : 0.1 * (double)count;
+        struct summary got = paired_conclude(values, values, count, 0.05);
+        assert_true(got.center == -0.02 && got.low == -0.02 && got.high > 0.08);
+    }
+}
+
 TEST(enough_pairs_allow_for_a_stray_one)
 {
     assert_int_equal(paired_enough(10, 0.05), 10);
@@ -185,6 +196,7 @@ int main(void)
         cmocka_unit_test(intervals_cover_as_often_as_they_claim),
         cmocka_unit_test(swapping_the_sides_mirrors_the_estimate),
         cmocka_unit_test(one_wild_pair_neither_moves_the_estimate_nor_hides_the_change),
+        cmocka_unit_test(a_stall_that_one_epoch_reaches_stays_in_the_interval),
         cmocka_unit_test(enough_pairs_allow_for_a_stray_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -10,7 +10,7 @@
 enum { EPOCHS = 10, ROUNDS = 200, ITERATIONS = 50, SLICE_NS = 500000, TRIES = 100, SIDES = 2 };
 
 struct turn {
-    size_t round, side;
+    size_t epoch, round, side;
     size_t epoch_luck, side_luck; /* rounds drawn for the epoch: one for both sides, one for each */
     uint64_t *rng;
 };
@@ -42,7 +42,7 @@ static struct rounds simulate(workload *cost, struct machine machine, size_t epo
             burst = machine.bursts && uniform(rng) < (burst ? 0.9 : 0.015);
             rounds_next(&rounds, ITERATIONS);
             for (size_t side = 0; side < SIDES; side++) {
-                double own = cost(&(struct turn){round, side, luck[SIDES], luck[side], rng});
+                double own = cost(&(struct turn){epoch, round, side, luck[SIDES], luck[side], rng});
                 double lost = machine.jitter * uniform(rng) + (burst ? 1 + 6 * uniform(rng) : 0);
                 rounds_add_slice(&rounds, llround(SLICE_NS * (own + lost)));
             }
@@ -51,37 +51,38 @@ static struct rounds simulate(workload *cost, struct machine machine, size_t epo
     return rounds;
 }
 
-static double *plain_sums(const struct rounds *rounds)
+static struct summary conclude(const struct rounds *rounds, bool weighted)
 {
-    double *sums = xcalloc(rounds->epochs.len * rounds->sides, sizeof *sums);
-    for (size_t i = 0; i < rounds->epochs.len; i++)
+    double *factors = rounds_weigh(rounds), plain[EPOCHS], steadied[EPOCHS];
+    for (size_t i = 0; i < rounds->epochs.len; i++) {
+        double sums[SIDES] = {0};
         for (size_t slice = 0; slice < rounds->epochs.at[i].len; slice++)
-            sums[i * rounds->sides + slice % rounds->sides] += rounds->epochs.at[i].at[slice];
-    return sums;
+            sums[slice % SIDES] += rounds->epochs.at[i].at[slice];
+        plain[i] = log(sums[1] / sums[0]);
+        steadied[i] = plain[i] + log(factors[i * SIDES + 1] / factors[i * SIDES]);
+    }
+    free(factors);
+    return paired_conclude(plain, weighted ? steadied : plain, rounds->epochs.len, 0.05);
 }
 
 /* Over all tries, in percent. */
 struct record {
     double mean, error;
-    int worse, better;
+    int worse, better, same;
 };
 
-static struct record try_often(workload *cost, struct machine machine, double truth,
-                               double *(*add_up)(const struct rounds *))
+static struct record try_often(workload *cost, struct machine machine, double truth, bool weighted)
 {
     struct record record = {0};
     uint64_t rng = 1;
     for (int i = 0; i < TRIES; i++) {
         struct rounds rounds = simulate(cost, machine, EPOCHS, &rng);
-        double *times = add_up(&rounds), changes[EPOCHS];
-        for (size_t epoch = 0; epoch < EPOCHS; epoch++)
-            changes[epoch] = 100 * (times[epoch * SIDES + 1] / times[epoch * SIDES] - 1);
-        struct summary got = paired_estimate(changes, EPOCHS, 0.05);
-        record.mean += got.center / TRIES;
-        record.error += fabs(got.center - truth) / TRIES;
+        struct summary got = conclude(&rounds, weighted);
+        record.mean += 100 * expm1(got.center) / TRIES;
+        record.error += fabs(100 * expm1(got.center) - truth) / TRIES;
         record.worse += got.low > 0;
         record.better += got.high < 0;
-        free(times);
+        record.same += got.low <= 0 && got.high >= 0 && got.low > -0.01 && got.high < 0.01;
         rounds_clear(&rounds);
     }
     return record;
@@ -100,14 +101,15 @@ static double slower(const struct turn *turn)
 
 TEST(bursts_count_for_little)
 {
-    struct record same = try_often(steady, noisy, 0, rounds_weigh);
-    assert_true(same.error < try_often(steady, noisy, 0, plain_sums).error / 4);
+    struct record same = try_often(steady, noisy, 0, true);
+    assert_true(same.error < try_often(steady, noisy, 0, false).error / 3);
     assert_in_range(same.worse + same.better, 0, TRIES / 10);
-    struct record changed = try_often(slower, noisy, 1, rounds_weigh);
+    struct record changed = try_often(slower, noisy, 1, true);
     assert_true(fabs(changed.mean - 1) < 0.15);
-    /* Not every time: a burst of a single round passes for a rare iteration. */
-    assert_in_range(changed.worse, TRIES * 3 / 4, TRIES);
-    assert_in_range(try_often(slower, noisy, 1, plain_sums).worse, 0, TRIES / 4);
+    /* Not every time: a burst of a single round passes for a rare iteration, and on this
+     * machine the mean of the plain sums is often off by more than the change. */
+    assert_in_range(changed.worse, TRIES / 2, TRIES);
+    assert_in_range(try_often(slower, noisy, 1, false).worse, 0, TRIES / 4);
 }
 
 /* In each of these the new side takes 5% longer in all. */
@@ -158,12 +160,14 @@ TEST(what_the_benchmark_does_itself_counts_in_full)
                                rehashes_often, has_a_slower_phase, collects_at_random,
                                grows_faster,   varies_by_chance};
     for (size_t i = 0; i < COUNT_OF(costs); i++) {
-        for (int bursts = 0; bursts < 2; bursts++) {
-            struct record got = try_often(costs[i], bursts ? noisy : quiet, 5, rounds_weigh);
-            if (fabs(got.mean - 5) > 0.5 || got.worse < TRIES * 9 / 10)
-                fail_msg("workload %zu, bursts %d: read as %.2f%%, found %d times", i, bursts,
-                         got.mean, got.worse);
-        }
+        struct record calm = try_often(costs[i], quiet, 5, true);
+        struct record rough = try_often(costs[i], noisy, 5, true);
+        /* Bursts add the same time to both sides, so plain sums make the change look smaller. */
+        double diluted = try_often(costs[i], noisy, 5, false).mean;
+        if (fabs(calm.mean - 5) > 0.15 || calm.worse < TRIES || rough.mean < diluted ||
+            rough.mean > 5 || rough.worse < TRIES * 9 / 10)
+            fail_msg("workload %zu: read as %.2f%% and %.2f%%, found %d and %d times", i, calm.mean,
+                     rough.mean, calm.worse, rough.worse);
     }
 }
 
@@ -173,33 +177,51 @@ static double flushes_by_the_clock(const struct turn *turn)
     return (turn->round + turn->epoch_luck) % ROUNDS >= 20 ? 1 : turn->side ? 3.6 : 3;
 }
 
-TEST(a_burst_that_always_favours_one_side_is_the_benchmarks_own)
+static double flushes_in_most_epochs(const struct turn *turn)
 {
-    struct record got = try_often(flushes_by_the_clock, quiet, 5, rounds_weigh);
+    return turn->epoch < 7 ? flushes_by_the_clock(turn) : 1;
+}
+
+static double flushes_in_some_epochs(const struct turn *turn)
+{
+    return turn->epoch < 3 ? flushes_by_the_clock(turn) : 1;
+}
+
+TEST(a_phase_that_looks_like_a_burst_is_not_lost)
+{
+    struct record got = try_often(flushes_by_the_clock, quiet, 5, true);
     assert_true(got.error < 0.15);
     assert_int_equal(got.worse, TRIES);
+    assert_int_equal(try_often(flushes_in_most_epochs, quiet, 0, true).worse, TRIES);
+    assert_int_equal(try_often(flushes_in_some_epochs, quiet, 0, true).same, 0);
+    assert_in_range(try_often(steady, quiet, 0, true).same, TRIES * 9 / 10, TRIES);
 }
 
-static void assert_plain(struct rounds rounds)
-{
-    double *got = rounds_weigh(&rounds), *sums = plain_sums(&rounds);
-    for (size_t i = 0; i < rounds.epochs.len * rounds.sides; i++)
-        assert_true(fabs(got[i] / sums[i] - 1) < 1e-12);
-    free(got);
-    free(sums);
-    rounds_clear(&rounds);
-}
-
-TEST(without_noise_or_enough_epochs_times_are_plain_sums)
+TEST(without_noise_nothing_is_weighted)
 {
     uint64_t rng = 2;
-    assert_plain(simulate(has_a_slower_phase, ideal, EPOCHS, &rng));
-    assert_plain(simulate(rehashes_at_random, ideal, EPOCHS, &rng));
-    for (size_t epochs = 1; epochs < 8; epochs++)
-        assert_plain(simulate(slower, noisy, epochs, &rng));
+    workload *const costs[] = {has_a_slower_phase, rehashes_at_random, collects_at_random};
+    for (size_t i = 0; i < COUNT_OF(costs); i++) {
+        struct rounds rounds = simulate(costs[i], ideal, EPOCHS, &rng);
+        double *factors = rounds_weigh(&rounds);
+        for (size_t k = 0; k < (size_t)EPOCHS * SIDES; k++)
+            assert_true(fabs(factors[k] - 1) < 1e-12);
+        free(factors);
+        rounds_clear(&rounds);
+    }
 }
 
-TEST(epochs_of_any_length_share_their_rounds_and_get_a_time)
+TEST(too_few_epochs_to_check_the_weights_go_without_them)
+{
+    uint64_t rng = 2;
+    for (size_t epochs = 1; epochs < 6; epochs++) {
+        struct rounds rounds = simulate(slower, noisy, epochs, &rng);
+        assert_true(conclude(&rounds, true).center == conclude(&rounds, false).center);
+        rounds_clear(&rounds);
+    }
+}
+
+TEST(epochs_of_any_length_share_their_rounds_and_get_a_factor)
 {
     uint64_t rng = 3;
     for (int i = 0; i < 300; i++) {
@@ -218,10 +240,10 @@ TEST(epochs_of_any_length_share_their_rounds_and_get_a_time)
                                      (int64_t)rng_below(&rng, 1ULL << rng_below(&rng, 40)));
             }
         }
-        double *times = rounds_weigh(&rounds);
+        double *factors = rounds_weigh(&rounds);
         for (size_t k = 0; k < epochs * rounds.sides; k++)
-            assert_true(times[k] > 0 && isfinite(times[k]));
-        free(times);
+            assert_true(factors[k] > 0 && isfinite(factors[k]));
+        free(factors);
         rounds_clear(&rounds);
     }
 }
@@ -231,9 +253,10 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bursts_count_for_little),
         cmocka_unit_test(what_the_benchmark_does_itself_counts_in_full),
-        cmocka_unit_test(a_burst_that_always_favours_one_side_is_the_benchmarks_own),
-        cmocka_unit_test(without_noise_or_enough_epochs_times_are_plain_sums),
-        cmocka_unit_test(epochs_of_any_length_share_their_rounds_and_get_a_time),
+        cmocka_unit_test(a_phase_that_looks_like_a_burst_is_not_lost),
+        cmocka_unit_test(without_noise_nothing_is_weighted),
+        cmocka_unit_test(too_few_epochs_to_check_the_weights_go_without_them),
+        cmocka_unit_test(epochs_of_any_length_share_their_rounds_and_get_a_factor),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
