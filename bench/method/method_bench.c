@@ -34,8 +34,7 @@ CBENCH(Compute, b)
     }
 }
 
-/* The slower build does all of its extra work in one iteration of each PERIOD, as a rehash would.
- */
+/* The slower build does all its extra work in one iteration of each PERIOD, as a rehash would. */
 CBENCH(Rare, b)
 {
     enum { PERIOD = 5000, STEPS = STEPS_PER_PERCENT * 100 };
