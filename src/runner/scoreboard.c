@@ -136,7 +136,7 @@ void scoreboard_keep(struct scoreboard *board, const char *name, size_t sides, c
                                        .config_count = COUNT_OF(config)};
             collection_add(board->collection, &result);
             if (score->steadying)
-                collection_steady(board->collection, 0, score->steadying);
+                collection_steady(board->collection, score->steadying);
             bf_write_result(&board->writer, &lines, &result);
         }
     }

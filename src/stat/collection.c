@@ -267,9 +267,9 @@ size_t collection_add(struct collection *c, const struct bf_result *result)
     return not_numbers;
 }
 
-void collection_steady(struct collection *c, size_t value, double factor)
+void collection_steady(struct collection *c, double factor)
 {
-    uint32_t cell = c->routes.at[c->series.at[c->latest].first_route + value].cell;
+    uint32_t cell = c->routes.at[c->series.at[c->latest].first_route].cell;
     if (cell != NO_CELL)
         VEC_PUSH(c->cells.at[cell].steadying, factor);
 }
