@@ -4,7 +4,6 @@
 #include <string.h>
 
 #define DEFAULT_MARGIN 0.01
-#define BIAS_ALPHA 0.05
 enum { MOST_EXACT = 100, STRAY_RANK = 2 };
 
 /* No rank counts for more than `cap`. */
@@ -108,21 +107,30 @@ struct summary paired_estimate(const double *differences, size_t count, double a
     return estimate;
 }
 
-static bool may_be_biased(const double *plain, const double *steady, size_t count)
+/* Ranks see a shift that most pairs have, whatever the others do. The sum sees a large one that
+ * only some have. */
+static bool may_be_biased(const double *plain, const double *steady, size_t count, double alpha)
 {
-    double *shifts = xcalloc(count, sizeof *shifts);
-    for (size_t i = 0; i < count; i++)
+    double *shifts = xcalloc(count, sizeof *shifts), sum = 0, squares = 0;
+    for (size_t i = 0; i < count; i++) {
         shifts[i] = steady[i] == plain[i] ? 0 : steady[i] - plain[i];
-    struct summary shift = paired_estimate(shifts, count, BIAS_ALPHA);
+        sum += shifts[i];
+        squares += shifts[i] * shifts[i];
+    }
+    /* Luck that misleads the plain differences shifts them too, so each of these tests is a further
+     * chance of a false alarm. */
+    double level = alpha / 5;
+    struct summary shift = paired_estimate(shifts, count, level);
     free(shifts);
-    return isinf(shift.low) || shift.low > 0 || shift.high < 0;
+    return isinf(shift.low) || shift.low > 0 || shift.high < 0 ||
+           (squares > 0 && 2 * normal_cdf(-fabs(sum) / sqrt(squares)) < level);
 }
 
 struct summary paired_conclude(const double *plain, const double *steady, size_t count,
                                double alpha)
 {
     struct summary estimate =
-        paired_estimate(may_be_biased(plain, steady, count) ? plain : steady, count, alpha);
+        paired_estimate(may_be_biased(plain, steady, count, alpha) ? plain : steady, count, alpha);
     /* Taken from the centre, so that equal differences give exactly themselves. */
     double excess = 0;
     for (size_t i = 0; i < count; i++)

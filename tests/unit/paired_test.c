@@ -173,6 +173,33 @@ TEST(a_stall_that_one_epoch_reaches_stays_in_the_interval)
     }
 }
 
+TEST(the_choice_between_plain_and_steady_keeps_the_level)
+{
+    enum { MOST = 20 };
+    static const struct {
+        size_t count;
+        double alpha;
+    } cases[] = {{7, 0.05}, {10, 0.05}, {10, 0.01}, {MOST, 0.05}};
+    uint64_t rng = 4;
+    for (size_t c = 0; c < COUNT_OF(cases); c++) {
+        for (int burst = 1; burst < 10; burst *= 3) {
+            int rounds = (int)(500 / cases[c].alpha), alarms = 0;
+            for (int round = 0; round < rounds; round++) {
+                double plain[MOST], steady[MOST];
+                for (size_t i = 0; i < cases[c].count; i++) {
+                    steady[i] = noise(&rng, 0, i);
+                    plain[i] = steady[i] + burst * noise(&rng, 0, i);
+                }
+                struct summary got = paired_conclude(plain, steady, cases[c].count, cases[c].alpha);
+                alarms += got.low > 0 || got.high < 0;
+            }
+            /* The level allows 500, give or take 22. */
+            if (alarms > 550)
+                fail_msg("case %zu, bursts of %d: %d false alarms", c, burst, alarms);
+        }
+    }
+}
+
 TEST(enough_pairs_allow_for_a_stray_one)
 {
     assert_int_equal(paired_enough(10, 0.05), 10);
@@ -197,6 +224,7 @@ int main(void)
         cmocka_unit_test(swapping_the_sides_mirrors_the_estimate),
         cmocka_unit_test(one_wild_pair_neither_moves_the_estimate_nor_hides_the_change),
         cmocka_unit_test(a_stall_that_one_epoch_reaches_stays_in_the_interval),
+        cmocka_unit_test(the_choice_between_plain_and_steady_keeps_the_level),
         cmocka_unit_test(enough_pairs_allow_for_a_stray_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

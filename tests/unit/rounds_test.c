@@ -214,7 +214,7 @@ TEST(without_noise_nothing_is_weighted)
 TEST(too_few_epochs_to_check_the_weights_go_without_them)
 {
     uint64_t rng = 2;
-    for (size_t epochs = 1; epochs < 6; epochs++) {
+    for (size_t epochs = 1; epochs < 8; epochs++) {
         struct rounds rounds = simulate(slower, noisy, epochs, &rng);
         assert_true(conclude(&rounds, true).center == conclude(&rounds, false).center);
         rounds_clear(&rounds);
