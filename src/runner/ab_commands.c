@@ -107,9 +107,9 @@ static bool run_epoch(struct contest *contest, const struct benchtime *benchtime
                 longest = contest->sides[i].sum.wall_ns;
     }
     for (size_t i = 0; i < contest->count; i++)
-        scoreboard_add(contest->board,
-                       (struct score){contest->labels->keys.at[i].data, runs,
-                                      trial_values(&contest->sides[i].sum, runs), 0});
+        scoreboard_add(contest->board, (struct score){contest->labels->keys.at[i].data, runs,
+                                                      trial_values(&contest->sides[i].sum, runs),
+                                                      .steadying = {0, 0}});
     return true;
 }
 

@@ -72,9 +72,10 @@ static void score_bout(struct tournament *t, const struct series *series,
     const struct bout *bout = series->bout;
     size_t sides = bout->contenders.len;
     /* Threads hold one another up at random, which is their own cost and not a burst. */
-    double *factors = series->threaded ? NULL : rounds_weigh(&series->rounds);
+    struct steadying *factors = series->threaded ? NULL : rounds_weigh(&series->rounds);
     for (size_t i = 0; i < (size_t)t->board->count * sides; i++) {
-        double steadying = factors && measure_is_timed(&outcomes[i]) ? factors[i] : 0;
+        struct steadying steadying =
+            factors && measure_is_timed(&outcomes[i]) ? factors[i] : (struct steadying){0};
         scoreboard_add(t->board, (struct score){label_of(t, &bout->contenders.at[i % sides]),
                                                 outcomes[i].epoch.iterations,
                                                 measure_values(&outcomes[i]), steadying});

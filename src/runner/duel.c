@@ -17,8 +17,8 @@ struct side {
     const struct contender *contender;
     struct outcome *outcome;
     struct worker worker;
-    struct epoch warm_up; /* its totals when the first counted slice began */
-    int64_t slice_ns;     /* what its latest slice took */
+    struct epoch warm_up;    /* its totals when the first counted slice began */
+    struct slice_time slice; /* its latest */
 };
 
 struct duel {
@@ -100,7 +100,9 @@ static bool run_round(struct duel *duel, int64_t iterations)
         if (!expect(side, wait_for(side, NULL, NULL, NULL), WORKER_TURN))
             return false;
         freeze(duel, side, SIGSTOP);
-        side->slice_ns = time_between(duel, &before, &side->outcome->epoch);
+        const struct epoch *after = &side->outcome->epoch;
+        side->slice = (struct slice_time){(double)time_between(duel, &before, after),
+                                          (double)(after->tick_excess_ns - before.tick_excess_ns)};
     }
     return true;
 }
@@ -140,7 +142,7 @@ static bool take_turns(struct duel *duel)
         if (!run_round(duel, size))
             return false;
         for (size_t i = 0; i < duel->count; i++)
-            rounds_add_slice(duel->rounds, duel->sides[i].slice_ns);
+            rounds_add_slice(duel->rounds, duel->sides[i].slice);
     }
     return true;
 }

@@ -135,7 +135,7 @@ void scoreboard_keep(struct scoreboard *board, const char *name, size_t sides, c
                                        .config = config,
                                        .config_count = COUNT_OF(config)};
             collection_add(board->collection, &result);
-            if (score->steadying)
+            if (score->steadying.evened)
                 collection_steady(board->collection, score->steadying);
             bf_write_result(&board->writer, &lines, &result);
         }

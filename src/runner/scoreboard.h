@@ -18,7 +18,7 @@ struct score {
     const char *side; /* its label, which must outlive the scoreboard's use of it */
     int64_t iterations;
     bf_values values;
-    double steadying; /* for the first value, which is then the time; or 0. See stat/rounds.h. */
+    struct steadying steadying; /* for the first value, which is then the time; or zeroed */
 };
 
 struct scoreboard {

@@ -267,11 +267,11 @@ size_t collection_add(struct collection *c, const struct bf_result *result)
     return not_numbers;
 }
 
-void collection_steady(struct collection *c, double factor)
+void collection_steady(struct collection *c, struct steadying factors)
 {
     uint32_t cell = c->routes.at[c->series.at[c->latest].first_route].cell;
     if (cell != NO_CELL)
-        VEC_PUSH(c->cells.at[cell].steadying, factor);
+        VEC_PUSH(c->cells.at[cell].steadying, factors);
 }
 
 size_t collection_kept(const struct collection *c)

@@ -23,8 +23,8 @@ void collection_free(struct collection *collection);
 void collection_begin_file(struct collection *collection, const char *label);
 /* Returns how many of its values were left out for being NaN. */
 size_t collection_add(struct collection *collection, const struct bf_result *result);
-/* Gives the first value of the latest result a factor for its cell's `steadying`. */
-void collection_steady(struct collection *collection, double factor);
+/* Gives the first value of the latest result its entry in its cell's `steadying`. */
+void collection_steady(struct collection *collection, struct steadying factors);
 /* How many values the filter and the lists of values have let through so far. */
 size_t collection_kept(const struct collection *collection);
 /* From a `Unit` line. Fails if the key has another value already. */

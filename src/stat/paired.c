@@ -172,8 +172,12 @@ static void estimate_change(struct cell *cell, double alpha, double old)
         plain[i] = before[i] == after[i] ? 0
                    : logarithmic         ? log(after[i] / before[i])
                                          : after[i] - before[i];
-        steady[i] = plain[i] +
-                    (steadied ? log(cell->steadying.at[i] / cell->baseline->steadying.at[i]) : 0);
+        steady[i] = plain[i];
+        if (steadied) {
+            struct steadying from = cell->baseline->steadying.at[i], to = cell->steadying.at[i];
+            plain[i] += log(to.evened / from.evened);
+            steady[i] += log(to.weighted / from.weighted);
+        }
     }
     struct summary estimate = paired_conclude(plain, steady, count, alpha);
     free(plain);

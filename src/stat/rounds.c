@@ -11,6 +11,15 @@
 #define TOLERANCE_PER_SPREAD 2
 /* A slice this much slower than both of its side's next to it holds a rare iteration. */
 #define RARE_FACTOR 3
+/* A cold start lasts this share of an epoch at most. Its weight is not 0, lest none be left. */
+#define MOST_COLD_SHARE 0.1
+#define COLD_WEIGHT 1e-3
+/* A longer delay is not a tick's doing, and must not sway the estimate of what one costs. */
+#define MOST_TICK_NS 5e5
+/* The estimate is drawn toward 0 as if by one more slice, with this excess and no delay. */
+#define TICK_PRIOR_NS 1e7
+/* An epoch of microseconds has too few ticks to even out, and is moved by this share at most. */
+#define MOST_EVENING 0.1
 
 void rounds_begin_epoch(struct rounds *rounds)
 {
@@ -25,10 +34,11 @@ int64_t rounds_next(struct rounds *rounds, int64_t proposed)
     return rounds->iterations.at[round];
 }
 
-void rounds_add_slice(struct rounds *rounds, int64_t ns)
+void rounds_add_slice(struct rounds *rounds, struct slice_time slice)
 {
     /* A coarse clock can read 0, and times are divided by one another. */
-    VEC_PUSH(rounds->epochs.at[rounds->epochs.len - 1], ns > 0 ? (double)ns : 1);
+    slice.ns = fmax(slice.ns, 1);
+    VEC_PUSH(rounds->epochs.at[rounds->epochs.len - 1], slice);
 }
 
 void rounds_clear(struct rounds *rounds)
@@ -45,6 +55,8 @@ struct yardstick {
     const struct rounds *rounds;
     double *best; /* each slice's shortest time in any epoch */
     double tolerance;
+    size_t cold_rounds;
+    double tick_cost; /* as a share of the time between ticks */
 };
 
 /* Over the sides of one round, as multiples of their best times. */
@@ -58,33 +70,71 @@ static struct slowdown slowdown_of(const struct yardstick *stick, const slice_ti
     size_t sides = stick->rounds->sides;
     struct slowdown slowdown = {INFINITY, 0};
     for (size_t slice = round * sides; slice < (round + 1) * sides; slice++) {
-        double factor = epoch->at[slice] / stick->best[slice];
+        double factor = epoch->at[slice].ns / stick->best[slice];
         slowdown = (struct slowdown){fmin(slowdown.least, factor), fmax(slowdown.most, factor)};
     }
     return slowdown;
 }
 
+/* What the sides' slowdowns usually differ by, in these rounds. Some epoch must have reached one.
+ */
+static double usual_spread(const struct yardstick *stick, size_t from, size_t to)
+{
+    const struct rounds *rounds = stick->rounds;
+    VEC(double) spreads = {0};
+    for (size_t i = 0; i < rounds->epochs.len; i++) {
+        const slice_times *epoch = &rounds->epochs.at[i];
+        for (size_t round = from; round < to && round < epoch->len / rounds->sides; round++) {
+            struct slowdown slowdown = slowdown_of(stick, epoch, round);
+            VEC_PUSH(spreads, slowdown.most / slowdown.least - 1);
+        }
+    }
+    sample_sort(spreads.at, spreads.len);
+    double median = sample_median(spreads.at, spreads.len);
+    free(spreads.at);
+    return median;
+}
+
+static double within(double value, double limit)
+{
+    return fmax(-limit, fmin(value, limit));
+}
+
+/* The slope of delay against excess, each taken between the sides of a round. */
+static double estimate_tick_cost(const struct yardstick *stick)
+{
+    const struct rounds *rounds = stick->rounds;
+    double products = 0, squares = TICK_PRIOR_NS * TICK_PRIOR_NS;
+    for (size_t i = 0; i < rounds->epochs.len; i++) {
+        const struct slice_time *at = rounds->epochs.at[i].at;
+        for (size_t slice = 0; slice < rounds->epochs.at[i].len; slice++) {
+            size_t base = slice - slice % rounds->sides;
+            double excess = at[slice].tick_excess_ns - at[base].tick_excess_ns;
+            double delay = at[slice].ns - stick->best[slice] - (at[base].ns - stick->best[base]);
+            products += excess * within(delay, MOST_TICK_NS);
+            squares += excess * excess;
+        }
+    }
+    return fmax(products / squares, 0);
+}
+
 static struct yardstick make_yardstick(const struct rounds *rounds)
 {
     const slice_times *epochs = rounds->epochs.at, *end = epochs + rounds->epochs.len;
-    struct yardstick stick = {
-        rounds, xcalloc(rounds->iterations.len * rounds->sides, sizeof *stick.best), 0};
-    size_t slices = 0, count = 0;
-    for (const slice_times *epoch = epochs; epoch < end; slices += epoch++->len)
+    size_t count = rounds->iterations.len;
+    struct yardstick stick = {rounds, .best = xcalloc(count * rounds->sides, sizeof *stick.best)};
+    for (const slice_times *epoch = epochs; epoch < end; epoch++)
         for (size_t i = 0; i < epoch->len; i++)
-            stick.best[i] = stick.best[i] ? fmin(stick.best[i], epoch->at[i]) : epoch->at[i];
+            stick.best[i] = fmin(stick.best[i] ? stick.best[i] : INFINITY, epoch->at[i].ns);
 
     /* Where the benchmark's own time varies by chance, a slow round is no sign of a burst. */
-    double *spreads = xcalloc(slices / rounds->sides, sizeof *spreads);
-    for (const slice_times *epoch = epochs; epoch < end; epoch++) {
-        for (size_t round = 0; round < epoch->len / rounds->sides; round++) {
-            struct slowdown slowdown = slowdown_of(&stick, epoch, round);
-            spreads[count++] = slowdown.most / slowdown.least - 1;
-        }
-    }
-    sample_sort(spreads, count);
-    stick.tolerance = LEAST_TOLERANCE + TOLERANCE_PER_SPREAD * sample_median(spreads, count);
-    free(spreads);
+    stick.tolerance = LEAST_TOLERANCE + TOLERANCE_PER_SPREAD * usual_spread(&stick, 0, count);
+    /* The last to set up starts with warm caches. Each side has had that luck in its best times, so
+     * it shows as a spread, which a slow start of a side's own does not. */
+    while (stick.cold_rounds < count &&
+           usual_spread(&stick, stick.cold_rounds, stick.cold_rounds + 1) > stick.tolerance)
+        stick.cold_rounds++;
+    stick.tick_cost = estimate_tick_cost(&stick);
     return stick;
 }
 
@@ -111,7 +161,7 @@ static double quiet_slowdown(const struct yardstick *stick, const slice_times *e
 static double per_iteration(const struct rounds *rounds, const slice_times *epoch, size_t slice)
 {
     size_t round = slice / rounds->sides;
-    return epoch->at[slice] / (double)rounds->iterations.at[round];
+    return epoch->at[slice].ns / (double)rounds->iterations.at[round];
 }
 
 static bool holds_rare_iteration(const struct rounds *rounds, const slice_times *epoch,
@@ -127,8 +177,20 @@ static bool holds_rare_iteration(const struct rounds *rounds, const slice_times 
     return false;
 }
 
+static void add_slice(struct slice_time *sum, struct slice_time slice, double weight)
+{
+    sum->ns += weight * slice.ns;
+    sum->tick_excess_ns += weight * slice.tick_excess_ns;
+}
+
+static double even_out_ticks(const struct yardstick *stick, struct slice_time sum)
+{
+    return sum.ns - within(stick->tick_cost * sum.tick_excess_ns, MOST_EVENING * sum.ns);
+}
+
 /* A round with a rare iteration counts exactly once. The others' weights average 1. */
-static void weigh_epoch(const struct yardstick *stick, const slice_times *epoch, double *factors)
+static void weigh_epoch(const struct yardstick *stick, const slice_times *epoch,
+                        struct steadying *factors)
 {
     const struct rounds *rounds = stick->rounds;
     size_t count = epoch->len / rounds->sides;
@@ -138,25 +200,28 @@ static void weigh_epoch(const struct yardstick *stick, const slice_times *epoch,
         if (holds_rare_iteration(rounds, epoch, round))
             continue;
         double burst = fmax(slowdown_around(stick, epoch, round) / quiet - 1, 0) / stick->tolerance;
-        weights[round] = 1 / (1 + burst * burst);
+        bool cold =
+            round < stick->cold_rounds && (double)round + 1 <= MOST_COLD_SHARE * (double)count;
+        weights[round] = (cold ? COLD_WEIGHT : 1) / (1 + burst * burst);
         iterations += (double)rounds->iterations.at[round];
         weighed += (double)rounds->iterations.at[round] * weights[round];
     }
     for (size_t side = 0; side < rounds->sides; side++) {
-        double sum = 0, weighted_sum = 0;
+        struct slice_time sum = {0}, weighted = {0};
         for (size_t round = 0; round < count; round++) {
-            double time = epoch->at[round * rounds->sides + side];
-            sum += time;
-            weighted_sum += time * (weights[round] ? weights[round] * iterations / weighed : 1);
+            struct slice_time slice = epoch->at[round * rounds->sides + side];
+            add_slice(&sum, slice, 1);
+            add_slice(&weighted, slice, weights[round] ? weights[round] * iterations / weighed : 1);
         }
-        factors[side] = weighted_sum / sum;
+        factors[side] = (struct steadying){even_out_ticks(stick, sum) / sum.ns,
+                                           even_out_ticks(stick, weighted) / sum.ns};
     }
     free(weights);
 }
 
-double *rounds_weigh(const struct rounds *rounds)
+struct steadying *rounds_weigh(const struct rounds *rounds)
 {
-    double *factors = xcalloc(rounds->epochs.len * rounds->sides, sizeof *factors);
+    struct steadying *factors = xcalloc(rounds->epochs.len * rounds->sides, sizeof *factors);
     struct yardstick stick = make_yardstick(rounds);
     for (size_t i = 0; i < rounds->epochs.len; i++)
         weigh_epoch(&stick, &rounds->epochs.at[i], &factors[i * rounds->sides]);

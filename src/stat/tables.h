@@ -4,6 +4,7 @@
 
 #include "benchfmt/units.h"
 #include "stat/axis.h"
+#include "stat/rounds.h"
 #include "stat/sample.h"
 
 enum verdict { VERDICT_INCONCLUSIVE, VERDICT_SAME, VERDICT_BETTER, VERDICT_WORSE, VERDICT_CHANGED };
@@ -23,7 +24,7 @@ struct comparison {
 struct cell {
     uint32_t table, unit, row, column; /* places on the axes, once the tables are built */
     VEC(double) samples;               /* in the order of the input, until tables_summarize */
-    VEC(double) steadying;             /* in `ab`, a factor for each sample; see rounds.h */
+    VEC(struct steadying) steadying;   /* in `ab`, for each sample */
     struct summary summary;
     const char *vary_note, *summary_note;
     const struct cell *baseline; /* NULL in the first column, or if the row has none there */

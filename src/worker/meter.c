@@ -20,6 +20,7 @@ static struct {
     int counters[METRIC_COUNT];
     bool paced, profiling_cpu, counting, counted, running;
     int64_t started, elapsed;
+    int64_t coarse_started, tick_excess; /* in a paced call alone */
     struct reading at_start, total;
 } meter;
 
@@ -98,7 +99,7 @@ void meter_begin(const struct plan *plan)
     meter_start();
     meter_stop();
     memset(&meter.total, 0, sizeof meter.total);
-    meter.elapsed = 0;
+    meter.elapsed = meter.tick_excess = 0;
     meter.spoiled = 0;
     meter.counted = meter.counting;
     preemption_begin();
@@ -126,8 +127,10 @@ void meter_start(void)
     }
     if (meter.metrics)
         start_metrics();
-    if (meter.paced)
+    if (meter.paced) {
         preemption_mark(clock_now(), false);
+        meter.coarse_started = clock_read(CLOCK_MONOTONIC_COARSE);
+    }
     meter.started = clock_now();
 }
 
@@ -137,8 +140,11 @@ void meter_stop(void)
         return;
     int64_t stopped = clock_now();
     meter.elapsed += stopped - meter.started;
-    if (meter.paced)
+    if (meter.paced) {
+        int64_t coarse = clock_read(CLOCK_MONOTONIC_COARSE) - meter.coarse_started;
+        meter.tick_excess += coarse - (stopped - meter.started);
         preemption_mark(stopped, true);
+    }
     if (meter.metrics)
         stop_metrics();
     if (shim) {
@@ -165,6 +171,7 @@ void meter_read(struct epoch *epoch)
 {
     epoch->elapsed_ns = meter.elapsed;
     epoch->preempted_ns = preemption_lost_ns();
+    epoch->tick_excess_ns = meter.tick_excess;
     epoch->counted = meter.counted;
     epoch->bypassed = meter.counting && !meter.counted;
     epoch->allocs = meter.total.heap.allocs;

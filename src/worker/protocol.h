@@ -90,9 +90,10 @@ struct slice_order {
 struct epoch {
     int64_t iterations; /* 0 if the loop did not run to its end */
     int64_t elapsed_ns;
-    int64_t wall_ns;      /* pauses included */
-    int64_t preempted_ns; /* of elapsed_ns; known in a paced call alone */
-    int64_t bytes;        /* cbench_set_bytes */
+    int64_t wall_ns;        /* pauses included */
+    int64_t preempted_ns;   /* of elapsed_ns; known in a paced call alone */
+    int64_t tick_excess_ns; /* likewise: elapsed_ns by the coarse clock, less elapsed_ns */
+    int64_t bytes;          /* cbench_set_bytes */
     uint64_t allocs, alloc_bytes;
     uint64_t metrics[METRIC_COUNT];
     double max_allocs;     /* negative if there is no limit */

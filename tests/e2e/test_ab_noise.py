@@ -1,4 +1,4 @@
-"""What `cbench ab` does about unlucky pages and bursts of other work."""
+"""What `cbench ab` does about unlucky pages, bursts of other work, ticks and cold starts."""
 
 import json
 import re
@@ -64,3 +64,70 @@ def test_bursts_leave_the_change_but_stay_in_the_times_and_the_interval():
 def test_bursts_that_always_favour_one_side_count_in_full():
     row = compare_bursts("(SIDE?-20:20)")
     assert row["delta_pct"] < -30 and row["verdict"] == "better"
+
+
+# In a worker, time passes only in work(), and each call has one chance in 40 of a 0.3 ms tick.
+CLOCKS = r"""
+#define _GNU_SOURCE
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+static long long fine = 1000000000, coarse;
+
+void work(long long ns, int ticks) {
+    fine += ns;
+    if (ticks && random() % 40 == 0)
+        fine += 300000, coarse += 40 * ns + 300000;
+}
+
+int clock_gettime(clockid_t clock, struct timespec *now) {
+    if (strcmp(program_invocation_short_name, "cbench-worker"))
+        return syscall(SYS_clock_gettime, clock, now);
+    long long ns = clock == CLOCK_MONOTONIC_COARSE ? coarse : fine;
+    *now = (struct timespec){ns / 1000000000, ns % 1000000000};
+    return 0;
+}
+"""
+
+# The new build takes 1% longer. A file counts both builds' calls, so every other one set up first.
+SIMULATED = r"""
+#include <cbench.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+void work(long long ns, int ticks);
+
+static int count_call(void) {
+    int fd = open("calls", O_WRONLY | O_CREAT | O_APPEND, 0600);
+    return write(fd, "", 1) == 1 ? (int)lseek(fd, 0, SEEK_CUR) : 0;
+}
+
+CBENCH(Ticks, b) {
+    srandom(count_call());
+    while (cbench_loop(b))
+        work(100000 + 1000 * SIDE, 1);
+}
+
+CBENCH(ColdStart, b) {
+    int cold = count_call() % 2 * 30;
+    for (int i = 0; cbench_loop(b); i++)
+        work((100000 + 1000 * SIDE) * (i < cold ? 2 : 1), 0);
+}
+"""
+
+
+@pytest.mark.parametrize("name", ["Ticks", "ColdStart"])
+def test_a_simulated_machine_does_not_hide_one_percent(name):
+    clocks = compile_library(CLOCKS, name="clocks")
+    sides = [compile_library(SIMULATED, name=f"side{side}",
+                             flags=[f"-DSIDE={side}", "-Wl,--no-as-needed", clocks])
+             for side in (0, 1)]
+    done = cbench("ab", "-format=json", "-bench", name, *sides, env={"LD_PRELOAD": clocks})
+    row = json.loads(done.stdout)["comparisons"][0]
+    assert row["verdict"] == "worse"
+    assert 0.7 < row["ci_low_pct"] <= row["ci_high_pct"] < 1.3

@@ -21,19 +21,36 @@ typedef double workload(const struct turn *turn);
 struct machine {
     double jitter;
     bool bursts;
+    double tick;  /* what each one costs, in usual slices */
+    double chill; /* what the first slice costs more on the side that set up first */
 };
 
-static const struct machine ideal = {0, false}, quiet = {0.02, false}, noisy = {0.02, true};
+static const struct machine ideal = {0}, quiet = {.jitter = 0.02}, noisy = {0.02, .bursts = true},
+                            ticking = {0.02, .tick = 0.2}, chilly = {0.02, .chill = 1.5};
 
 static double uniform(uint64_t *rng)
 {
     return (double)(rng_next(rng) >> 11) / 0x1p53;
 }
 
+/* Moves the clock on by the work, by the ticks that fall in it, and by a change of turns. */
+static struct slice_time pass_time(double *now, double work, struct machine machine, uint64_t *rng)
+{
+    enum { PERIOD = 8 };
+    double ticks = floor((*now + work) / PERIOD) - floor(*now / PERIOD);
+    double took = work + ticks * machine.tick;
+    *now += work + 0.2 * uniform(rng);
+    return (struct slice_time){round(SLICE_NS * took),
+                               machine.tick ? SLICE_NS * (ticks * (PERIOD + machine.tick) - took)
+                                            : 0};
+}
+
 /* A burst lasts 10 rounds on average, and costs each slice 1 to 7 times its usual time. */
 static struct rounds simulate(workload *cost, struct machine machine, size_t epochs, uint64_t *rng)
 {
     struct rounds rounds = {.sides = SIDES};
+    uint64_t timing = *rng + 1;
+    double now = 0;
     for (size_t epoch = 0; epoch < epochs; epoch++) {
         size_t luck[] = {rng_below(rng, ROUNDS), rng_below(rng, ROUNDS), rng_below(rng, ROUNDS)};
         bool burst = false;
@@ -41,11 +58,20 @@ static struct rounds simulate(workload *cost, struct machine machine, size_t epo
         for (size_t round = 0; round < ROUNDS; round++) {
             burst = machine.bursts && uniform(rng) < (burst ? 0.9 : 0.015);
             rounds_next(&rounds, ITERATIONS);
+            double work[SIDES];
             for (size_t side = 0; side < SIDES; side++) {
                 double own = cost(&(struct turn){epoch, round, side, luck[SIDES], luck[side], rng});
                 double lost = machine.jitter * uniform(rng) + (burst ? 1 + 6 * uniform(rng) : 0);
-                rounds_add_slice(&rounds, llround(SLICE_NS * (own + lost)));
+                double cold = side == epoch % SIDES ? machine.chill * pow(0.6, (double)round) : 0;
+                work[side] = own + lost + cold;
             }
+            size_t order[SIDES] = {0};
+            struct slice_time slices[SIDES];
+            rng_permutation(&timing, order, SIDES);
+            for (size_t i = 0; i < SIDES; i++)
+                slices[order[i]] = pass_time(&now, work[order[i]], machine, &timing);
+            for (size_t side = 0; side < SIDES; side++)
+                rounds_add_slice(&rounds, slices[side]);
         }
     }
     return rounds;
@@ -53,16 +79,19 @@ static struct rounds simulate(workload *cost, struct machine machine, size_t epo
 
 static struct summary conclude(const struct rounds *rounds, bool weighted)
 {
-    double *factors = rounds_weigh(rounds), plain[EPOCHS], steadied[EPOCHS];
+    struct steadying *factors = rounds_weigh(rounds);
+    double plain[EPOCHS], evened[EPOCHS], steadied[EPOCHS];
     for (size_t i = 0; i < rounds->epochs.len; i++) {
         double sums[SIDES] = {0};
         for (size_t slice = 0; slice < rounds->epochs.at[i].len; slice++)
-            sums[slice % SIDES] += rounds->epochs.at[i].at[slice];
+            sums[slice % SIDES] += rounds->epochs.at[i].at[slice].ns;
         plain[i] = log(sums[1] / sums[0]);
-        steadied[i] = plain[i] + log(factors[i * SIDES + 1] / factors[i * SIDES]);
+        evened[i] = plain[i] + log(factors[i * SIDES + 1].evened / factors[i * SIDES].evened);
+        steadied[i] = plain[i] + log(factors[i * SIDES + 1].weighted / factors[i * SIDES].weighted);
     }
     free(factors);
-    return paired_conclude(plain, weighted ? steadied : plain, rounds->epochs.len, 0.05);
+    return paired_conclude(weighted ? evened : plain, weighted ? steadied : plain,
+                           rounds->epochs.len, 0.05);
 }
 
 /* Over all tries, in percent. */
@@ -112,6 +141,26 @@ TEST(bursts_count_for_little)
     assert_in_range(try_often(slower, noisy, 1, false).worse, 0, TRIES / 4);
 }
 
+TEST(ticks_are_evened_out)
+{
+    struct record same = try_often(steady, ticking, 0, true);
+    assert_true(same.error < try_often(steady, ticking, 0, false).error / 3);
+    assert_in_range(same.worse + same.better, 0, TRIES / 10);
+    struct record changed = try_often(slower, ticking, 1, true);
+    assert_true(fabs(changed.mean - 1) < 0.05);
+    assert_int_equal(changed.worse, TRIES);
+}
+
+TEST(the_order_of_the_setups_does_not_hide_a_change)
+{
+    struct record same = try_often(steady, chilly, 0, true);
+    assert_in_range(same.same, TRIES * 9 / 10, TRIES);
+    struct record changed = try_often(slower, chilly, 1, true);
+    assert_true(fabs(changed.mean - 1) < 0.05);
+    assert_int_equal(changed.worse, TRIES);
+    assert_int_equal(try_often(slower, chilly, 1, false).worse, 0);
+}
+
 /* In each of these the new side takes 5% longer in all. */
 
 static double rehashes_once(const struct turn *turn)
@@ -154,11 +203,12 @@ static double varies_by_chance(const struct turn *turn)
     return uniform(turn->rng) < 0.5 ? 1 : turn->side ? 1.625 : 1.5;
 }
 
+static workload *const costs[] = {rehashes_once,  rehashes_at_random, rehashes_more_slowly,
+                                  rehashes_often, has_a_slower_phase, collects_at_random,
+                                  grows_faster,   varies_by_chance};
+
 TEST(what_the_benchmark_does_itself_counts_in_full)
 {
-    workload *const costs[] = {rehashes_once,  rehashes_at_random, rehashes_more_slowly,
-                               rehashes_often, has_a_slower_phase, collects_at_random,
-                               grows_faster,   varies_by_chance};
     for (size_t i = 0; i < COUNT_OF(costs); i++) {
         struct record calm = try_often(costs[i], quiet, 5, true);
         struct record rough = try_often(costs[i], noisy, 5, true);
@@ -168,6 +218,48 @@ TEST(what_the_benchmark_does_itself_counts_in_full)
             rough.mean > 5 || rough.worse < TRIES * 9 / 10)
             fail_msg("workload %zu: read as %.2f%% and %.2f%%, found %d and %d times", i, calm.mean,
                      rough.mean, calm.worse, rough.worse);
+    }
+}
+
+static void assert_reads_five_percent(workload *cost, struct machine machine, double tolerance)
+{
+    struct record got = try_often(cost, machine, 5, true);
+    if (fabs(got.mean - 5) > tolerance || got.worse < TRIES)
+        fail_msg("read as %.2f%%, found %d times", got.mean, got.worse);
+}
+
+/* Without the cold rounds, a later phase is a larger share of the rest. */
+#define COLD_TOLERANCE 0.3
+
+TEST(neither_ticks_nor_a_cold_start_take_from_the_benchmarks_own)
+{
+    for (size_t i = 0; i < COUNT_OF(costs); i++) {
+        assert_reads_five_percent(costs[i], ticking, 0.15);
+        assert_reads_five_percent(costs[i], chilly, COLD_TOLERANCE);
+    }
+}
+
+static double rehashes_at_once(const struct turn *turn)
+{
+    return turn->side && turn->round == 1 ? 11 : 1;
+}
+
+static double starts_slowly(const struct turn *turn)
+{
+    return turn->side && turn->round < 10 ? 2 : 1;
+}
+
+static double starts_erratically(const struct turn *turn)
+{
+    return turn->side && turn->round < 10 ? 1.5 + uniform(turn->rng) : 1;
+}
+
+TEST(a_slow_start_of_one_sides_own_is_not_a_cold_start)
+{
+    workload *const starts[] = {rehashes_at_once, starts_slowly, starts_erratically};
+    for (size_t i = 0; i < COUNT_OF(starts); i++) {
+        assert_reads_five_percent(starts[i], quiet, 0.15);
+        assert_reads_five_percent(starts[i], chilly, COLD_TOLERANCE);
     }
 }
 
@@ -200,12 +292,13 @@ TEST(a_phase_that_looks_like_a_burst_is_not_lost)
 TEST(without_noise_nothing_is_weighted)
 {
     uint64_t rng = 2;
-    workload *const costs[] = {has_a_slower_phase, rehashes_at_random, collects_at_random};
-    for (size_t i = 0; i < COUNT_OF(costs); i++) {
-        struct rounds rounds = simulate(costs[i], ideal, EPOCHS, &rng);
-        double *factors = rounds_weigh(&rounds);
+    workload *const exact[] = {has_a_slower_phase, rehashes_at_random, collects_at_random,
+                               starts_slowly};
+    for (size_t i = 0; i < COUNT_OF(exact); i++) {
+        struct rounds rounds = simulate(exact[i], ideal, EPOCHS, &rng);
+        struct steadying *factors = rounds_weigh(&rounds);
         for (size_t k = 0; k < (size_t)EPOCHS * SIDES; k++)
-            assert_true(fabs(factors[k] - 1) < 1e-12);
+            assert_true(factors[k].evened == 1 && fabs(factors[k].weighted - 1) < 1e-12);
         free(factors);
         rounds_clear(&rounds);
     }
@@ -235,14 +328,17 @@ TEST(epochs_of_any_length_share_their_rounds_and_get_a_factor)
                 int64_t proposed = 1 + (int64_t)rng_below(&rng, 1000);
                 sizes[round] = sizes[round] ? sizes[round] : proposed;
                 assert_int_equal(rounds_next(&rounds, proposed), sizes[round]);
-                for (size_t side = 0; side < rounds.sides; side++)
-                    rounds_add_slice(&rounds,
-                                     (int64_t)rng_below(&rng, 1ULL << rng_below(&rng, 40)));
+                for (size_t side = 0; side < rounds.sides; side++) {
+                    double ns = (double)rng_below(&rng, 1ULL << rng_below(&rng, 40));
+                    rounds_add_slice(&rounds, (struct slice_time){ns, 8e6 * uniform(&rng) - 4e6});
+                }
             }
         }
-        double *factors = rounds_weigh(&rounds);
-        for (size_t k = 0; k < epochs * rounds.sides; k++)
-            assert_true(factors[k] > 0 && isfinite(factors[k]));
+        struct steadying *factors = rounds_weigh(&rounds);
+        for (size_t k = 0; k < epochs * rounds.sides; k++) {
+            assert_true(fabs(factors[k].evened - 1) < 0.1001);
+            assert_true(factors[k].weighted > 0 && isfinite(factors[k].weighted));
+        }
         free(factors);
         rounds_clear(&rounds);
     }
@@ -252,6 +348,10 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bursts_count_for_little),
+        cmocka_unit_test(ticks_are_evened_out),
+        cmocka_unit_test(the_order_of_the_setups_does_not_hide_a_change),
+        cmocka_unit_test(neither_ticks_nor_a_cold_start_take_from_the_benchmarks_own),
+        cmocka_unit_test(a_slow_start_of_one_sides_own_is_not_a_cold_start),
         cmocka_unit_test(what_the_benchmark_does_itself_counts_in_full),
         cmocka_unit_test(a_phase_that_looks_like_a_burst_is_not_lost),
         cmocka_unit_test(without_noise_nothing_is_weighted),
