@@ -4,6 +4,8 @@
 #include <string.h>
 
 #define DEFAULT_MARGIN 0.01
+#define SUSPICION_LEVEL 0.05
+#define PROOF_SHARE 0.2
 enum { MOST_EXACT = 100, STRAY_RANK = 2 };
 
 /* No rank counts for more than `cap`. */
@@ -108,8 +110,8 @@ struct summary paired_estimate(const double *differences, size_t count, double a
 }
 
 /* Ranks see a shift that most pairs have, whatever the others do. The sum sees a large one that
- * only some have. */
-static bool may_be_biased(const double *plain, const double *steady, size_t count, double alpha)
+ * only some have. With too few pairs to tell, there may be one. */
+static bool is_shifted(const double *plain, const double *steady, size_t count, double level)
 {
     double *shifts = xcalloc(count, sizeof *shifts), sum = 0, squares = 0;
     for (size_t i = 0; i < count; i++) {
@@ -117,20 +119,32 @@ static bool may_be_biased(const double *plain, const double *steady, size_t coun
         sum += shifts[i];
         squares += shifts[i] * shifts[i];
     }
-    /* Luck that misleads the plain differences shifts them too, so each of these tests is a further
-     * chance of a false alarm. */
-    double level = alpha / 5;
     struct summary shift = paired_estimate(shifts, count, level);
     free(shifts);
     return isinf(shift.low) || shift.low > 0 || shift.high < 0 ||
            (squares > 0 && 2 * normal_cdf(-fabs(sum) / sqrt(squares)) < level);
 }
 
+static struct summary choose_estimate(const double *plain, const double *steady, size_t count,
+                                      double alpha)
+{
+    struct summary weighted = paired_estimate(steady, count, alpha);
+    if (!is_shifted(plain, steady, count, SUSPICION_LEVEL))
+        return weighted;
+    /* Luck that misleads the plain differences shifts them too, so going by them alone is a second
+     * chance of a false alarm. That takes stronger evidence: all the pairs, at most. */
+    struct summary estimate = paired_estimate(plain, count, alpha);
+    if (!is_shifted(plain, steady, count, fmax(PROOF_SHARE * alpha, ldexp(2, -(int)count)))) {
+        estimate.low = fmin(estimate.low, weighted.low);
+        estimate.high = fmax(estimate.high, weighted.high);
+    }
+    return estimate;
+}
+
 struct summary paired_conclude(const double *plain, const double *steady, size_t count,
                                double alpha)
 {
-    struct summary estimate =
-        paired_estimate(may_be_biased(plain, steady, count, alpha) ? plain : steady, count, alpha);
+    struct summary estimate = choose_estimate(plain, steady, count, alpha);
     /* Taken from the centre, so that equal differences give exactly themselves. */
     double excess = 0;
     for (size_t i = 0; i < count; i++)

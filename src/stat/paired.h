@@ -17,8 +17,9 @@ size_t paired_enough(size_t least, double alpha);
 /* For 1 to PAIRED_MOST differences. The bounds are infinite if there are too few. */
 struct summary paired_estimate(const double *differences, size_t count, double alpha);
 /* Goes by the `steady` differences, which have the bursts of other work taken out, unless that has
- * moved them one way time after time, as bursts would not. The interval takes in the mean of the
- * `plain` ones: what looks like a burst or a stray pair may be the benchmark's own doing. */
+ * moved them one way time after time, as bursts would not. Where that is in doubt, the interval
+ * spans both kinds. It always takes in the mean of the `plain` ones: what looks like a burst or a
+ * stray pair may be the benchmark's own doing. */
 struct summary paired_conclude(const double *plain, const double *steady, size_t count,
                                double alpha);
 

@@ -1,6 +1,8 @@
 #include "stat/rounds.h"
 
+#include "stat/cold_start.h"
 #include "stat/sample.h"
+#include "stat/ticks.h"
 
 #include <math.h>
 #include <stdbool.h>
@@ -11,15 +13,8 @@
 #define TOLERANCE_PER_SPREAD 2
 /* A slice this much slower than both of its side's next to it holds a rare iteration. */
 #define RARE_FACTOR 3
-/* A cold start lasts this share of an epoch at most. Its weight is not 0, lest none be left. */
-#define MOST_COLD_SHARE 0.1
+/* Not 0, lest no round be left. */
 #define COLD_WEIGHT 1e-3
-/* A longer delay is not a tick's doing, and must not sway the estimate of what one costs. */
-#define MOST_TICK_NS 5e5
-/* The estimate is drawn toward 0 as if by one more slice, with this excess and no delay. */
-#define TICK_PRIOR_NS 1e7
-/* An epoch of microseconds has too few ticks to even out, and is moved by this share at most. */
-#define MOST_EVENING 0.1
 
 void rounds_begin_epoch(struct rounds *rounds)
 {
@@ -56,7 +51,7 @@ struct yardstick {
     double *best; /* each slice's shortest time in any epoch */
     double tolerance;
     size_t cold_rounds;
-    double tick_cost; /* as a share of the time between ticks */
+    double tick_cost;
 };
 
 /* Over the sides of one round, as multiples of their best times. */
@@ -95,29 +90,6 @@ static double usual_spread(const struct yardstick *stick, size_t from, size_t to
     return median;
 }
 
-static double within(double value, double limit)
-{
-    return fmax(-limit, fmin(value, limit));
-}
-
-/* The slope of delay against excess, each taken between the sides of a round. */
-static double estimate_tick_cost(const struct yardstick *stick)
-{
-    const struct rounds *rounds = stick->rounds;
-    double products = 0, squares = TICK_PRIOR_NS * TICK_PRIOR_NS;
-    for (size_t i = 0; i < rounds->epochs.len; i++) {
-        const struct slice_time *at = rounds->epochs.at[i].at;
-        for (size_t slice = 0; slice < rounds->epochs.at[i].len; slice++) {
-            size_t base = slice - slice % rounds->sides;
-            double excess = at[slice].tick_excess_ns - at[base].tick_excess_ns;
-            double delay = at[slice].ns - stick->best[slice] - (at[base].ns - stick->best[base]);
-            products += excess * within(delay, MOST_TICK_NS);
-            squares += excess * excess;
-        }
-    }
-    return fmax(products / squares, 0);
-}
-
 static struct yardstick make_yardstick(const struct rounds *rounds)
 {
     const slice_times *epochs = rounds->epochs.at, *end = epochs + rounds->epochs.len;
@@ -134,7 +106,9 @@ static struct yardstick make_yardstick(const struct rounds *rounds)
     while (stick.cold_rounds < count &&
            usual_spread(&stick, stick.cold_rounds, stick.cold_rounds + 1) > stick.tolerance)
         stick.cold_rounds++;
-    stick.tick_cost = estimate_tick_cost(&stick);
+    if (!cold_start_follows_setups(rounds, stick.cold_rounds))
+        stick.cold_rounds = 0;
+    stick.tick_cost = ticks_cost(rounds, stick.best);
     return stick;
 }
 
@@ -183,11 +157,6 @@ static void add_slice(struct slice_time *sum, struct slice_time slice, double we
     sum->tick_excess_ns += weight * slice.tick_excess_ns;
 }
 
-static double even_out_ticks(const struct yardstick *stick, struct slice_time sum)
-{
-    return sum.ns - within(stick->tick_cost * sum.tick_excess_ns, MOST_EVENING * sum.ns);
-}
-
 /* A round with a rare iteration counts exactly once. The others' weights average 1. */
 static void weigh_epoch(const struct yardstick *stick, const slice_times *epoch,
                         struct steadying *factors)
@@ -200,8 +169,7 @@ static void weigh_epoch(const struct yardstick *stick, const slice_times *epoch,
         if (holds_rare_iteration(rounds, epoch, round))
             continue;
         double burst = fmax(slowdown_around(stick, epoch, round) / quiet - 1, 0) / stick->tolerance;
-        bool cold =
-            round < stick->cold_rounds && (double)round + 1 <= MOST_COLD_SHARE * (double)count;
+        bool cold = round < cold_start_length(stick->cold_rounds, count);
         weights[round] = (cold ? COLD_WEIGHT : 1) / (1 + burst * burst);
         iterations += (double)rounds->iterations.at[round];
         weighed += (double)rounds->iterations.at[round] * weights[round];
@@ -213,8 +181,8 @@ static void weigh_epoch(const struct yardstick *stick, const slice_times *epoch,
             add_slice(&sum, slice, 1);
             add_slice(&weighted, slice, weights[round] ? weights[round] * iterations / weighed : 1);
         }
-        factors[side] = (struct steadying){even_out_ticks(stick, sum) / sum.ns,
-                                           even_out_ticks(stick, weighted) / sum.ns};
+        factors[side] = (struct steadying){ticks_even_out(stick->tick_cost, sum) / sum.ns,
+                                           ticks_even_out(stick->tick_cost, weighted) / sum.ns};
     }
     free(weights);
 }

@@ -6,8 +6,7 @@
  * Whether one did is judged by evidence that its own iterations have no part in: the rounds on
  * either hand of it were slower, on every side, than the same rounds were in other epochs. The
  * first rounds count for less too, while the order of the setups still sets the sides apart.
- *
- * The kernel's timer ticks fall on the sides by chance, so each side is charged its due of them. */
+ * That order must move on by one side with each epoch. */
 #ifndef STAT_ROUNDS_H
 #define STAT_ROUNDS_H
 
@@ -18,7 +17,8 @@
 struct slice_time {
     double ns;
     /* Its length by a clock that moves only at a tick, less its true length. That is above 0 if it
-     * met more than its due of ticks, and averages 0 whatever the slice does. */
+     * met more than its due of ticks. A longer slice is due more, so this says nothing of its
+     * length. */
     double tick_excess_ns;
 };
 

@@ -200,6 +200,30 @@ TEST(the_choice_between_plain_and_steady_keeps_the_level)
     }
 }
 
+TEST(a_suite_of_any_size_tells_a_burst_from_a_bias)
+{
+    for (int comparisons = 1; comparisons < 600; comparisons++) {
+        double alpha = 0.05 / comparisons, bursts[30], biased[30], steady[30], none[30] = {0};
+        size_t count = paired_enough(10, alpha);
+        for (size_t i = 0; i < count; i++) {
+            steady[i] = 1;
+            bursts[i] = i % 2 ? 4 : -2;
+            biased[i] = 1 + (double)i / 100;
+        }
+        assert_true(paired_conclude(bursts, steady, count, alpha).low > 0);
+        assert_true(paired_conclude(biased, none, count, alpha).low > 0);
+    }
+}
+
+TEST(a_bias_in_doubt_keeps_the_plain_estimate_and_both_intervals)
+{
+    double plain[] = {5, 5.1, 4.9, 5.2, 4.8, 5.3, 4.7, 0.01, -0.01, 0.02}, steady[10] = {0};
+    struct summary got = paired_conclude(plain, steady, COUNT_OF(plain), 0.01);
+    struct summary alone = paired_estimate(plain, COUNT_OF(plain), 0.01);
+    assert_true(got.center == alone.center && got.high == alone.high);
+    assert_true(alone.low > 0 && got.low == 0);
+}
+
 TEST(enough_pairs_allow_for_a_stray_one)
 {
     assert_int_equal(paired_enough(10, 0.05), 10);
@@ -225,6 +249,8 @@ int main(void)
         cmocka_unit_test(one_wild_pair_neither_moves_the_estimate_nor_hides_the_change),
         cmocka_unit_test(a_stall_that_one_epoch_reaches_stays_in_the_interval),
         cmocka_unit_test(the_choice_between_plain_and_steady_keeps_the_level),
+        cmocka_unit_test(a_suite_of_any_size_tells_a_burst_from_a_bias),
+        cmocka_unit_test(a_bias_in_doubt_keeps_the_plain_estimate_and_both_intervals),
         cmocka_unit_test(enough_pairs_allow_for_a_stray_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

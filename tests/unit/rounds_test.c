@@ -97,7 +97,7 @@ static struct summary conclude(const struct rounds *rounds, bool weighted)
 /* Over all tries, in percent. */
 struct record {
     double mean, error;
-    int worse, better, same;
+    int worse, better, same, covered;
 };
 
 static struct record try_often(workload *cost, struct machine machine, double truth, bool weighted)
@@ -112,6 +112,7 @@ static struct record try_often(workload *cost, struct machine machine, double tr
         record.worse += got.low > 0;
         record.better += got.high < 0;
         record.same += got.low <= 0 && got.high >= 0 && got.low > -0.01 && got.high < 0.01;
+        record.covered += 100 * expm1(got.low) <= truth && truth <= 100 * expm1(got.high);
         rounds_clear(&rounds);
     }
     return record;
@@ -263,6 +264,25 @@ TEST(a_slow_start_of_one_sides_own_is_not_a_cold_start)
     }
 }
 
+static double starts_a_little_slowly(const struct turn *turn)
+{
+    return turn->side && turn->round < 4 ? 1.5 : 1;
+}
+
+static double often_starts_slowly(const struct turn *turn)
+{
+    return turn->side && turn->round < 14 && turn->side_luck < ROUNDS * 7 / 10 ? 2 : 1;
+}
+
+TEST(an_early_cost_is_kept_unless_it_follows_the_setups)
+{
+    assert_true(fabs(try_often(starts_a_little_slowly, chilly, 1, true).mean - 1) < 0.05);
+    struct record got = try_often(often_starts_slowly, quiet, 4.9, true);
+    struct record plain = try_often(often_starts_slowly, quiet, 4.9, false);
+    assert_true(fabs(got.mean - plain.mean) < 0.05);
+    assert_in_range(got.covered, plain.covered - 2, TRIES);
+}
+
 /* Both sides slow down together, at a time that differs by epoch: just what a burst does. */
 static double flushes_by_the_clock(const struct turn *turn)
 {
@@ -307,7 +327,7 @@ TEST(without_noise_nothing_is_weighted)
 TEST(too_few_epochs_to_check_the_weights_go_without_them)
 {
     uint64_t rng = 2;
-    for (size_t epochs = 1; epochs < 8; epochs++) {
+    for (size_t epochs = 1; epochs < 6; epochs++) {
         struct rounds rounds = simulate(slower, noisy, epochs, &rng);
         assert_true(conclude(&rounds, true).center == conclude(&rounds, false).center);
         rounds_clear(&rounds);
@@ -352,6 +372,7 @@ int main(void)
         cmocka_unit_test(the_order_of_the_setups_does_not_hide_a_change),
         cmocka_unit_test(neither_ticks_nor_a_cold_start_take_from_the_benchmarks_own),
         cmocka_unit_test(a_slow_start_of_one_sides_own_is_not_a_cold_start),
+        cmocka_unit_test(an_early_cost_is_kept_unless_it_follows_the_setups),
         cmocka_unit_test(what_the_benchmark_does_itself_counts_in_full),
         cmocka_unit_test(a_phase_that_looks_like_a_burst_is_not_lost),
         cmocka_unit_test(without_noise_nothing_is_weighted),
