@@ -19,14 +19,15 @@ static double early_share(const slice_times *epoch, size_t sides, size_t side, s
     size_t count = epoch->len / sides, length = cold_start_length(suspected, count);
     double early = 0, all = 0;
     for (size_t round = 0; round < count; round++) {
-        all += epoch->at[round * sides + side].ns;
-        early = round < length ? all : early;
+        double ns = epoch->at[round * sides + side].ns;
+        all += ns;
+        if (round < length)
+            early += ns;
     }
     return early / all;
 }
 
-/* A side's lead is how much more of its time those rounds took than they did of the first side's.
- */
+/* A side's lead is its early share, less the first side's. */
 static bool lead_cancels(const struct rounds *rounds, size_t side, size_t suspected)
 {
     size_t sides = rounds->sides, rotations = rounds->epochs.len / sides, ahead = 0;

@@ -9,8 +9,7 @@
 
 /* How many of the first `suspected` rounds can pass for cold, in an epoch of `count`. */
 size_t cold_start_length(size_t suspected, size_t count);
-/* Whether what sets the sides apart in those rounds cancels out over each rotation of the setups.
- */
+/* Whether the sides' difference in those rounds cancels out over each rotation of the setups. */
 bool cold_start_follows_setups(const struct rounds *rounds, size_t suspected);
 
 #endif

@@ -71,8 +71,7 @@ static struct slowdown slowdown_of(const struct yardstick *stick, const slice_ti
     return slowdown;
 }
 
-/* What the sides' slowdowns usually differ by, in these rounds. Some epoch must have reached one.
- */
+/* What the sides' slowdowns usually differ by, in these rounds. Some epoch must reach one. */
 static double usual_spread(const struct yardstick *stick, size_t from, size_t to)
 {
     const struct rounds *rounds = stick->rounds;
@@ -101,8 +100,7 @@ static struct yardstick make_yardstick(const struct rounds *rounds)
 
     /* Where the benchmark's own time varies by chance, a slow round is no sign of a burst. */
     stick.tolerance = LEAST_TOLERANCE + TOLERANCE_PER_SPREAD * usual_spread(&stick, 0, count);
-    /* The last to set up starts with warm caches. Each side has had that luck in its best times, so
-     * it shows as a spread, which a slow start of a side's own does not. */
+    /* Each side has had a warm start in its best times, so a cold one shows as a spread. */
     while (stick.cold_rounds < count &&
            usual_spread(&stick, stick.cold_rounds, stick.cold_rounds + 1) > stick.tolerance)
         stick.cold_rounds++;
